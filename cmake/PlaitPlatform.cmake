@@ -1,0 +1,10 @@
+# All that the build does differently on Linux and macOS. The code's share is in
+# lib/Support/Platform.cpp.
+if(APPLE)
+  set(PLAIT_ORIGIN "@loader_path")
+  set(PLAIT_LIBRARY_LINK_OPTIONS "")
+else()
+  set(PLAIT_ORIGIN "$ORIGIN")
+  # Calls within the library skip the PLT, and a missing symbol fails the link.
+  set(PLAIT_LIBRARY_LINK_OPTIONS "LINKER:-Bsymbolic-functions" "LINKER:-z,defs")
+endif()

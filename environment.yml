@@ -1,0 +1,44 @@
+name: plait
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Compiler and build. MLIR 22, and Arrow 25 with onnx, do not install together.
+  - mlir=21.1.8
+  - llvmdev=21.1.8
+  - clangxx=21.1.8
+  - clang-tools=21.1.8
+  - compiler-rt=21.1.8
+  - lld=21.1.8
+  - cmake
+  - ninja
+  - ccache
+  # Formats
+  - libarrow=24
+  - libparquet=24
+  - fast_float
+  # Runtime
+  - tbb-devel
+  - libhwy
+  - libutf8proc
+  - xxhash
+  - re2
+  # Interfaces
+  - cli11
+  - python=3.12
+  - nanobind
+  - pyarrow=24
+  - numpy
+  # Tests
+  - lit
+  - gtest
+  - rapidcheck
+  - pytest
+  - hypothesis
+  - ruff
+  - mypy
+  - vega_datasets
+  - pandas
+  - polars
+  # Peers
+  - python-duckdb=1.5

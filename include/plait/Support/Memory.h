@@ -1,0 +1,111 @@
+#pragma once
+
+#include "plait/Support/Datum.h"
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <utility>
+#include <vector>
+
+namespace plait {
+
+/// Counts the bytes in use, and refuses those past the limit. A connection has
+/// one account; each query and each table has its own beneath it.
+class MemoryAccount {
+public:
+  explicit MemoryAccount(std::shared_ptr<MemoryAccount> parent = nullptr)
+      : parent(std::move(parent)) {}
+
+  void setLimit(size_t bytes) { maximum = bytes; }
+  size_t limit() const { return maximum; }
+  size_t used() const { return current; }
+  size_t peak() const { return highest; }
+
+  /// Throws `Error` if this account or one above it would pass its limit.
+  void charge(size_t bytes);
+  void refund(size_t bytes) noexcept;
+
+private:
+  std::shared_ptr<MemoryAccount> parent;
+  std::atomic<size_t> maximum = SIZE_MAX;
+  std::atomic<size_t> current = 0;
+  std::atomic<size_t> highest = 0;
+};
+
+/// Bytes charged to an account, which must outlive them. All memory that grows
+/// with the data is a `Buffer`.
+class Buffer {
+public:
+  /// A buffer starts at a multiple of this, and is followed by as many spare
+  /// bytes, so that SIMD code may read and write whole vectors at its end.
+  static constexpr size_t kAlignment = 64;
+
+  Buffer() = default;
+  /// The bytes are not initialised. Throws `Error` when memory runs out.
+  Buffer(MemoryAccount &account, size_t size);
+  static Buffer zeroed(MemoryAccount &account, size_t size);
+
+  Buffer(Buffer &&other) noexcept { swap(other); }
+  Buffer &operator=(Buffer &&other) noexcept {
+    Buffer(std::move(other)).swap(*this);
+    return *this;
+  }
+  ~Buffer();
+
+  size_t size() const { return length; }
+  template <typename T = std::byte>
+  T *data() const {
+    return static_cast<T *>(bytes);
+  }
+
+private:
+  void swap(Buffer &other) noexcept {
+    std::swap(account, other.account);
+    std::swap(bytes, other.bytes);
+    std::swap(length, other.length);
+  }
+
+  MemoryAccount *account = nullptr;
+  void *bytes = nullptr;
+  size_t length = 0;
+};
+
+/// Hands out unaligned bytes that all die together. For one thread.
+class Arena {
+public:
+  explicit Arena(MemoryAccount &account) : account(&account) {}
+
+  char *allocate(size_t size) {
+    if (size > static_cast<size_t>(end - next))
+      grow(size);
+    return std::exchange(next, next + size);
+  }
+
+  /// The same string, no longer depending on the bytes that it points at.
+  StringView keep(const StringView &text) {
+    if (text.isInline())
+      return text;
+    char *copy = allocate(text.size());
+    std::memcpy(copy, text.data(), text.size());
+    return StringView({copy, text.size()});
+  }
+
+  /// Forgets all allocations, and keeps the last block for the next ones.
+  void reset();
+
+private:
+  void grow(size_t size);
+
+  MemoryAccount *account;
+  std::vector<Buffer> blocks;
+  char *next = nullptr;
+  char *end = nullptr;
+};
+
+/// Reads `4GB`, `512 MiB` or a count of bytes. Throws `Error`.
+size_t parseByteSize(std::string_view text);
+/// Such as `1.5 GB`.
+std::string spellByteSize(size_t bytes);
+
+} // namespace plait

@@ -1,0 +1,3 @@
+add_subdirectory(Support)
+add_subdirectory(Catalog)
+add_subdirectory(Storage)

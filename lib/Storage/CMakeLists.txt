@@ -1,0 +1,6 @@
+add_plait_library(PlaitStorage
+  Chunk.cpp
+
+  LINK_LIBS
+  PlaitSupport
+)

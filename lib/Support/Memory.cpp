@@ -1,0 +1,143 @@
+#include "plait/Support/Memory.h"
+
+#include "plait/Support/Error.h"
+#include "plait/Support/Platform.h"
+#include "plait/Support/Text.h"
+
+#include <fast_float/fast_float.h>
+
+#include <array>
+#include <cmath>
+#include <cstdlib>
+#include <format>
+
+namespace plait {
+namespace {
+
+/// Buffers of at least this size are mapped, since huge pages make the random
+/// accesses of hash tables several times cheaper.
+constexpr size_t kHugePage = size_t{2} << 20;
+
+size_t roundUp(size_t size, size_t unit) {
+  return (size + unit - 1) / unit * unit;
+}
+
+size_t footprint(size_t size) {
+  const size_t padded = roundUp(size + Buffer::kAlignment, Buffer::kAlignment);
+  return padded < kHugePage ? padded : roundUp(padded, kHugePage);
+}
+
+} // namespace
+
+void MemoryAccount::charge(size_t bytes) {
+  const size_t now = current += bytes;
+  try {
+    if (now > maximum)
+      throw Error(std::format(
+          "out of memory: the statement needs more than the memory_limit of "
+          "{}, and spilling to disk is not implemented",
+          spellByteSize(maximum)));
+    if (parent)
+      parent->charge(bytes);
+  } catch (...) {
+    current -= bytes;
+    throw;
+  }
+  size_t seen = highest;
+  while (now > seen && !highest.compare_exchange_weak(seen, now)) {
+  }
+}
+
+void MemoryAccount::refund(size_t bytes) noexcept {
+  for (MemoryAccount *account = this; account; account = account->parent.get())
+    account->current -= bytes;
+}
+
+Buffer::Buffer(MemoryAccount &account, size_t size)
+    : account(&account), length(size) {
+  const size_t total = footprint(size);
+  account.charge(total);
+  bytes = total < kHugePage ? std::aligned_alloc(kAlignment, total)
+                            : platform::mapPages(total);
+  if (!bytes) {
+    account.refund(total);
+    throw Error(std::format("out of memory: the system refused another {}",
+                            spellByteSize(total)));
+  }
+}
+
+Buffer Buffer::zeroed(MemoryAccount &account, size_t size) {
+  Buffer buffer(account, size);
+  if (footprint(size) < kHugePage)
+    std::memset(buffer.bytes, 0, footprint(size));
+  return buffer;
+}
+
+Buffer::~Buffer() {
+  if (!bytes)
+    return;
+  const size_t total = footprint(length);
+  if (total < kHugePage)
+    std::free(bytes);
+  else
+    platform::unmapPages(bytes, total);
+  account->refund(total);
+}
+
+void Arena::grow(size_t size) {
+  constexpr size_t kFirstBlock = size_t{4} << 10;
+  constexpr size_t kLargestBlock = size_t{1} << 20;
+  const size_t usual = blocks.empty()
+                           ? kFirstBlock
+                           : std::min(2 * blocks.back().size(), kLargestBlock);
+  next = blocks.emplace_back(*account, std::max(size, usual)).data<char>();
+  end = next + blocks.back().size();
+}
+
+void Arena::reset() {
+  if (blocks.empty())
+    return;
+  blocks.erase(blocks.begin(), blocks.end() - 1);
+  next = blocks.back().data<char>();
+}
+
+size_t parseByteSize(std::string_view text) {
+  static constexpr auto kUnits =
+      std::to_array<std::pair<std::string_view, double>>({{"", 1},
+                                                          {"b", 1},
+                                                          {"kb", 1e3},
+                                                          {"mb", 1e6},
+                                                          {"gb", 1e9},
+                                                          {"tb", 1e12},
+                                                          {"k", 1e3},
+                                                          {"m", 1e6},
+                                                          {"g", 1e9},
+                                                          {"t", 1e12},
+                                                          {"kib", 0x1p10},
+                                                          {"mib", 0x1p20},
+                                                          {"gib", 0x1p30},
+                                                          {"tib", 0x1p40}});
+  std::string compact = foldCase(text);
+  std::erase(compact, ' ');
+  const char *end = compact.data() + compact.size();
+  double count = 0;
+  const auto number = fast_float::from_chars(compact.data(), end, count);
+  for (const auto &[unit, bytes] : kUnits)
+    if (number && unit == std::string_view(number.ptr, end) &&
+        count * bytes >= 1 && count * bytes < 0x1p63)
+      return static_cast<size_t>(count * bytes);
+  throw Error(std::format(
+      "\"{}\" is not an amount of memory; write one such as 500MB or 4GiB",
+      text));
+}
+
+std::string spellByteSize(size_t bytes) {
+  static constexpr std::array kUnits = {"bytes", "kB", "MB", "GB", "TB"};
+  auto count = static_cast<double>(bytes);
+  size_t unit = 0;
+  for (; count >= 1000 && unit + 1 < kUnits.size(); ++unit)
+    count /= 1000;
+  return std::format("{:g} {}", std::round(count * 10) / 10, kUnits[unit]);
+}
+
+} // namespace plait
