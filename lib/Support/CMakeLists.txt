@@ -5,7 +5,12 @@ add_plait_library(PlaitSupport
   LogicalType.cpp
   Memory.cpp
   Platform.cpp
+  Spelling.cpp
+  SpellingDates.cpp
+  SpellingIntervals.cpp
+  SpellingNumbers.cpp
   Text.cpp
+  TimeUnit.cpp
   Value.cpp
 
   LINK_LIBS

@@ -1,0 +1,213 @@
+#include "SpellingParts.h"
+#include "plait/Support/Calendar.h"
+#include "plait/Support/TextScanner.h"
+
+namespace plait {
+
+std::optional<int64_t> TextScanner::utcOffset() {
+  if (acceptWord("z") || acceptWord("utc") || acceptWord("gmt"))
+    return 0;
+  if (peek() != '+' && peek() != '-')
+    return std::nullopt;
+  TextScanner in = *this;
+  const int direction = in.sign();
+  const std::optional<int64_t> hours = in.number(1, 2);
+  if (!hours || *hours > 15)
+    return std::nullopt;
+  int64_t seconds = *hours * 3600;
+  for (const int64_t unit : {60, 1}) {
+    if (!in.accept(':') && !isAsciiDigit(in.peek()))
+      break;
+    const std::optional<int64_t> count = in.number(2, 2);
+    if (!count || *count > 59)
+      return std::nullopt;
+    seconds += *count * unit;
+  }
+  *this = in;
+  return direction * seconds;
+}
+
+namespace spelling {
+namespace {
+
+using namespace calendar;
+
+/// The decimal places of a second that a type keeps.
+int placesOf(TypeId type) { return type == TypeId::TimestampNs ? 9 : 6; }
+
+int64_t ticksPerSecond(int places) {
+  return places == 9 ? kNanosPerSecond : kMicrosPerSecond;
+}
+
+constexpr int64_t kSecondsPerDay = 86'400;
+
+char *writeField(char *out, char separator, uint64_t value) {
+  *out++ = separator;
+  *out++ = static_cast<char>('0' + value / 10);
+  *out++ = static_cast<char>('0' + value % 10);
+  return out;
+}
+
+/// `2024-01-31`, also with `/` or `.`, or `20240131`.
+std::optional<CivilDate> readDate(TextScanner &in) {
+  const size_t before = in.rest().size();
+  const std::optional<int64_t> year = in.number(3, 8);
+  if (!year)
+    return std::nullopt;
+  if (before - in.rest().size() == 8)
+    return CivilDate{*year / 10'000, static_cast<int32_t>(*year / 100 % 100),
+                     static_cast<int32_t>(*year % 100)};
+  const char separator = in.peek();
+  if (!in.accept('-') && !in.accept('/') && !in.accept('.'))
+    return std::nullopt;
+  const std::optional<int64_t> month = in.number(1, 2);
+  if (!month || !in.accept(separator))
+    return std::nullopt;
+  const std::optional<int64_t> day = in.number(1, 2);
+  if (!day)
+    return std::nullopt;
+  return CivilDate{*year, static_cast<int32_t>(*month),
+                   static_cast<int32_t>(*day)};
+}
+
+/// `h:m[:s[.f]] [AM|PM]` in ticks. A leap second and 24:00 are allowed.
+std::optional<int64_t> readClock(TextScanner &in, int places) {
+  std::optional<int64_t> hour = in.number(1, 2);
+  if (!hour || !in.accept(':'))
+    return std::nullopt;
+  const std::optional<int64_t> minute = in.number(1, 2);
+  std::optional<int64_t> second = 0;
+  int64_t fraction = 0;
+  if (in.accept(':')) {
+    second = in.number(1, 2);
+    fraction = in.accept('.') ? in.fraction(places) : 0;
+  }
+  if (!minute || *minute > 59 || !second || *second > 60)
+    return std::nullopt;
+  in.blanks();
+  if (const bool late = in.acceptWord("pm"); late || in.acceptWord("am")) {
+    if (*hour > 12)
+      return std::nullopt;
+    hour = *hour % 12 + (late ? 12 : 0);
+  }
+  const int64_t ticks =
+      (*hour * 3600 + *minute * 60 + *second) * ticksPerSecond(places) +
+      fraction;
+  if (ticks > kSecondsPerDay * ticksPerSecond(places))
+    return std::nullopt;
+  return ticks;
+}
+
+struct Moment {
+  int64_t days = 0;
+  std::optional<int64_t> ticks;
+  int64_t offsetSeconds = 0;
+};
+
+/// Reads all that may follow a date: a time, an offset and an era.
+bool readAfterDate(TextScanner &in, int places, Moment &moment,
+                   bool &beforeChrist) {
+  const auto readEra = [&] {
+    in.blanks();
+    beforeChrist = in.acceptWord("bc");
+    const bool found = beforeChrist || in.acceptWord("ad");
+    in.blanks();
+    return found;
+  };
+  if (isAsciiDigit(in.peek()))
+    return false;
+  const bool hasEra = readEra();
+  if (in.acceptWord("t") || isAsciiDigit(in.peek())) {
+    moment.ticks = readClock(in, places);
+    if (!moment.ticks)
+      return false;
+  }
+  in.blanks();
+  moment.offsetSeconds = in.utcOffset().value_or(0);
+  if (!hasEra)
+    readEra();
+  return in.atEnd();
+}
+
+std::optional<Moment> readMoment(std::string_view text, int places) {
+  TextScanner in(text);
+  Moment moment;
+  std::optional<CivilDate> date = readDate(in);
+  if (!date)
+    return equalsIgnoringAsciiCase(text, "epoch") ? std::optional(moment)
+                                                  : std::nullopt;
+  bool beforeChrist = false;
+  if (date->year == 0 ||
+      (!in.atEnd() && !readAfterDate(in, places, moment, beforeChrist)))
+    return std::nullopt;
+  if (beforeChrist)
+    date->year = 1 - date->year;
+  if (!isValid(*date))
+    return std::nullopt;
+  moment.days = daysFromCivil(*date);
+  return moment;
+}
+
+} // namespace
+
+char *writeClock(char *out, uint64_t ticks, int places) {
+  const uint64_t seconds = ticks / ticksPerSecond(places);
+  const uint64_t fraction = ticks % ticksPerSecond(places);
+  out = writeDigits(out, seconds / 3600, 2);
+  out = writeField(out, ':', seconds / 60 % 60);
+  out = writeField(out, ':', seconds % 60);
+  if (fraction == 0)
+    return out;
+  *out++ = '.';
+  out = writeDigits(out, fraction, places);
+  while (out[-1] == '0')
+    --out;
+  return out;
+}
+
+char *writeMoment(char *out, TypeId type, int64_t value) {
+  const int64_t perDay = kSecondsPerDay * ticksPerSecond(placesOf(type));
+  const CivilDate date =
+      civilFromDays(type == TypeId::Date ? value : floorDiv(value, perDay));
+  out = writeDigits(out, date.year > 0 ? date.year : 1 - date.year, 4);
+  out = writeField(out, '-', date.month);
+  out = writeField(out, '-', date.day);
+  if (type != TypeId::Date) {
+    *out++ = ' ';
+    out = writeClock(out, floorMod(value, perDay), placesOf(type));
+  }
+  if (type == TypeId::TimestampTz)
+    out = writeText(out, "+00");
+  return date.year > 0 ? out : writeText(out, " BC");
+}
+
+std::optional<Datum> parseTime(std::string_view text) {
+  const int places = placesOf(TypeId::Time);
+  TextScanner in(text);
+  std::optional<int64_t> micros = readClock(in, places);
+  if (micros) {
+    in.blanks();
+    in.utcOffset();
+    if (!in.atEnd())
+      return std::nullopt;
+  } else if (const std::optional<Moment> moment = readMoment(text, places)) {
+    micros = moment->ticks;
+  }
+  return micros ? std::optional(Datum::of(*micros)) : std::nullopt;
+}
+
+std::optional<Datum> parseMoment(TypeId type, std::string_view text) {
+  const std::optional<Moment> moment = readMoment(text, placesOf(type));
+  if (!moment)
+    return std::nullopt;
+  if (type == TypeId::Date)
+    return datumIfFits<int32_t>(moment->days);
+  const int64_t seconds =
+      moment->days * kSecondsPerDay -
+      (type == TypeId::TimestampTz ? moment->offsetSeconds : 0);
+  return datumIfFits<int64_t>(Int128{seconds} * ticksPerSecond(placesOf(type)) +
+                              moment->ticks.value_or(0));
+}
+
+} // namespace spelling
+} // namespace plait
