@@ -13,6 +13,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(PlaitPlatform)
+include(PlaitCcache)
 include(PlaitDependencies)
 include(PlaitLibraries)
 
@@ -29,3 +30,4 @@ include_directories(SYSTEM ${PROJECT_BINARY_DIR}/include)
 
 add_subdirectory(include/plait)
 add_subdirectory(lib)
+add_subdirectory(test)

@@ -1,0 +1,54 @@
+# Every target first brings .conda/ up to date with environment.yml.
+
+PRESET := $(if $(filter Darwin,$(shell uname -s)),macos,linux)-release
+BUILD := build/release
+BIN := .conda/bin
+PYTHON := $(BIN)/python
+PREFIX ?= /usr/local
+CXX_FILES = $(shell find examples include lib python test tools -name '*.cpp' -o -name '*.h')
+
+.PHONY: build demo test lint format bench install environment
+# Ninja uses every core by itself.
+.NOTPARALLEL:
+
+build: $(BUILD)/build.ninja
+	@$(BIN)/cmake --build $(BUILD)
+	@echo "$(CURDIR)/$(BUILD)/python" > \
+	  "$$($(PYTHON) -c 'import site; print(site.getsitepackages()[0])')/plait.pth"
+
+demo: $(BUILD)/build.ninja
+	@$(BIN)/cmake --build $(BUILD) --target plait
+	@$(PYTHON) examples/demo/prepare.py build/demo
+	@cat examples/demo/weather.sql
+	@cd build/demo && ../release/bin/plait --timer ../../examples/demo/weather.sql
+
+# SUITES=folder also runs outside test data; see test/README.md.
+test: build
+	@$(PYTHON) scripts/run_tests.py $(if $(SUITES),--suites "$(SUITES)")
+
+lint: $(BUILD)/build.ninja
+	@$(BIN)/clang-format --dry-run --Werror $(CXX_FILES)
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+	@$(BIN)/cmake --build $(BUILD) --target mlir-headers
+	$(PYTHON) scripts/tidy.py
+
+format: environment
+	@$(BIN)/clang-format -i $(CXX_FILES)
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+
+bench: build
+	$(PYTHON) -m bench.tpch --scale 1 10
+
+# The shell, not make, would expand a leading ~, and does not inside quotes.
+install: build
+	$(BIN)/cmake --install $(BUILD) --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
+
+environment:
+	@scripts/environment.sh .conda environment.yml
+
+$(BUILD)/build.ninja: CMakePresets.json | environment
+	$(BIN)/cmake --preset $(PRESET)
+	@touch $@

@@ -1,0 +1,1 @@
+"""Benchmarks that run Plait beside its peers."""

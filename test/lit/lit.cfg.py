@@ -1,0 +1,26 @@
+"""Runs the RUN lines of every test below this folder against one build."""
+
+import os
+import sys
+from pathlib import Path
+
+import lit.formats
+
+root = Path(__file__).resolve().parents[2]
+# `lit -D build=build/debug` tests another build.
+build = root / lit_config.params.get("build", "build/release")
+
+config.name = "Plait"
+config.suffixes = [".mlir", ".sql", ".test"]
+config.excludes = ["Inputs"]
+config.test_format = lit.formats.ShTest()
+config.test_source_root = str(root / "test/lit")
+config.test_exec_root = str(build / "test/lit")
+config.substitutions.append(("%python", sys.executable))
+config.environment["PATH"] = os.pathsep.join(
+    [
+        str(build / "bin"),
+        str(Path(sys.prefix, "libexec/llvm")),  # FileCheck, not, count, split-file
+        config.environment["PATH"],
+    ]
+)
