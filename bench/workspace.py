@@ -29,3 +29,8 @@ def cached(folder: Path, fill: Callable[[Path], object]) -> Path:
         fill(partial)
         partial.rename(folder)
     return folder
+
+
+def quoted(value: object) -> str:
+    """`value` as a string in SQL."""
+    return "'" + str(value).replace("'", "''") + "'"
