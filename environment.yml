@@ -25,6 +25,7 @@ dependencies:
   - re2
   # Interfaces
   - cli11
+  - libedit
   - python=3.12
   - nanobind
   - pyarrow=24

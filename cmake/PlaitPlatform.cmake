@@ -2,9 +2,11 @@
 # lib/Support/Platform.cpp.
 if(APPLE)
   set(PLAIT_ORIGIN "@loader_path")
+  set(PLAIT_CXX_RUNTIME_NAME c++)
   set(PLAIT_LIBRARY_LINK_OPTIONS "")
 else()
   set(PLAIT_ORIGIN "$ORIGIN")
+  set(PLAIT_CXX_RUNTIME_NAME stdc++)
   # Calls within the library skip the PLT, and a missing symbol fails the link.
   set(PLAIT_LIBRARY_LINK_OPTIONS "LINKER:-Bsymbolic-functions" "LINKER:-z,defs")
 endif()

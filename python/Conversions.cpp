@@ -1,0 +1,159 @@
+#include "Conversions.h"
+
+#include <datetime.h>
+#include <nanobind/stl/string.h>
+
+#include <chrono>
+
+namespace nb = nanobind;
+
+namespace plait::python {
+namespace {
+
+namespace chrono = std::chrono;
+
+/// Takes the new reference that a function of Python's C API returned.
+nb::object owned(PyObject *object) {
+  if (!object)
+    throw nb::python_error();
+  return nb::steal(object);
+}
+
+[[noreturn]] void outOfRange(const Value &value) {
+  throw Error("the " + value.type().str() + ' ' + value.str() +
+              " is out of Python's range; cast it to TEXT, or use arrow()");
+}
+
+struct CivilDate {
+  CivilDate(chrono::days sinceEpoch, const Value &value) {
+    using namespace std::chrono_literals;
+    const chrono::sys_days point(sinceEpoch);
+    if (point < chrono::sys_days(1y / 1 / 1) ||
+        point > chrono::sys_days(9999y / 12 / 31))
+      outOfRange(value);
+    const chrono::year_month_day civil(point);
+    year = static_cast<int>(civil.year());
+    month = static_cast<int>(static_cast<unsigned>(civil.month()));
+    day = static_cast<int>(static_cast<unsigned>(civil.day()));
+  }
+  int year, month, day;
+};
+
+struct CivilTime {
+  explicit CivilTime(chrono::microseconds sinceMidnight) {
+    const chrono::hh_mm_ss civil(sinceMidnight);
+    hour = static_cast<int>(civil.hours().count());
+    minute = static_cast<int>(civil.minutes().count());
+    second = static_cast<int>(civil.seconds().count());
+    micros = static_cast<int>(civil.subseconds().count());
+  }
+  int hour, minute, second, micros;
+};
+
+nb::object toDate(const Value &value) {
+  const CivilDate date(chrono::days(value.as<int32_t>()), value);
+  return owned(PyDate_FromDate(date.year, date.month, date.day));
+}
+
+nb::object toTime(const Value &value) {
+  const CivilTime time(chrono::microseconds(value.as<int64_t>()));
+  if (time.hour > 23)
+    outOfRange(value);
+  return owned(
+      PyTime_FromTime(time.hour, time.minute, time.second, time.micros));
+}
+
+nb::object toDateTime(const Value &value) {
+  const TypeId id = value.type().id;
+  chrono::microseconds sinceEpoch(value.as<int64_t>());
+  if (id == TypeId::TimestampNs)
+    sinceEpoch = chrono::floor<chrono::microseconds>(
+        chrono::nanoseconds(value.as<int64_t>()));
+  const auto days = chrono::floor<chrono::days>(sinceEpoch);
+  const CivilDate date(days, value);
+  const CivilTime time(sinceEpoch - days);
+  return owned(PyDateTimeAPI->DateTime_FromDateAndTime(
+      date.year, date.month, date.day, time.hour, time.minute, time.second,
+      time.micros,
+      id == TypeId::TimestampTz ? PyDateTime_TimeZone_UTC : Py_None,
+      PyDateTimeAPI->DateTimeType));
+}
+
+nb::object toTimeDelta(const Value &value) {
+  constexpr int kMostDays = 999'999'999;
+  constexpr int kMicrosPerSecond = 1'000'000;
+  const Int128 span = value.as<Interval>().span();
+  const Int128 days = span / Interval::kMicrosPerDay;
+  const Int128 micros = span % Interval::kMicrosPerDay;
+  if (days > kMostDays || days <= -kMostDays)
+    outOfRange(value);
+  return owned(PyDelta_FromDSU(static_cast<int>(days),
+                               static_cast<int>(micros / kMicrosPerSecond),
+                               static_cast<int>(micros % kMicrosPerSecond)));
+}
+
+nb::object toPython(const Value &value, nb::handle decimalClass) {
+  const Datum datum = value.datum();
+  switch (value.type().id) {
+  case TypeId::Null:
+    break;
+  case TypeId::Boolean:
+    return nb::bool_(datum.as<bool>());
+  case TypeId::TinyInt:
+  case TypeId::SmallInt:
+  case TypeId::Integer:
+  case TypeId::BigInt:
+    return owned(PyLong_FromLongLong(datum.as<int64_t>()));
+  case TypeId::Decimal:
+    return decimalClass(value.str());
+  case TypeId::Real:
+  case TypeId::Double:
+    return nb::float_(datum.as<double>());
+  case TypeId::Text:
+    return nb::str(datum.text().data(), datum.text().size());
+  case TypeId::Blob:
+    return nb::bytes(datum.text().data(), datum.text().size());
+  case TypeId::Date:
+    return toDate(value);
+  case TypeId::Time:
+    return toTime(value);
+  case TypeId::Timestamp:
+  case TypeId::TimestampNs:
+  case TypeId::TimestampTz:
+    return toDateTime(value);
+  case TypeId::Interval:
+    return toTimeDelta(value);
+  }
+  return nb::none();
+}
+
+} // namespace
+
+nb::list fetchRows(const Result &result, size_t limit, bool asText) {
+  if (!PyDateTimeAPI && !(PyDateTime_IMPORT))
+    throw nb::python_error();
+  const nb::object decimalClass =
+      nb::module_::import_("decimal").attr("Decimal");
+  const size_t columnCount = result.columns().size();
+  const size_t rowCount = std::min(limit, result.rowCount());
+
+  nb::list rows;
+  for (size_t row = 0; row < rowCount; ++row) {
+    const nb::object tuple = owned(PyTuple_New(columnCount));
+    for (size_t column = 0; column < columnCount; ++column) {
+      const Value value = result.value(row, column);
+      nb::object cell = value.isNull() ? nb::none()
+                        : asText       ? nb::cast(value.str())
+                                       : toPython(value, decimalClass);
+      PyTuple_SET_ITEM(tuple.ptr(), column, cell.release().ptr());
+    }
+    // Scalars form no cycles, so spare the collector a walk over every row.
+    PyObject_GC_UnTrack(tuple.ptr());
+    rows.append(tuple);
+    if (row % 4096 == 0 && PyErr_CheckSignals() != 0)
+      throw nb::python_error();
+  }
+  return rows;
+}
+
+} // namespace plait::python

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "plait/Plait.h"
+
+#include <nanobind/nanobind.h>
+
+namespace plait::python {
+
+/// The first `limit` rows as tuples: of Python's own values, or with `asText`
+/// of the strings that casts to TEXT would give. NULL is None either way.
+nanobind::list fetchRows(const Result &result, size_t limit, bool asText);
+
+} // namespace plait::python

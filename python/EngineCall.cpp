@@ -1,0 +1,117 @@
+#include "EngineCall.h"
+
+#include <arrow/c/abi.h>
+#include <arrow/c/helpers.h>
+#include <nanobind/stl/string.h>
+
+#include <atomic>
+#include <csignal>
+
+namespace nb = nanobind;
+
+namespace plait::python {
+namespace {
+
+constexpr const char *kStreamCapsule = "arrow_array_stream";
+
+/// Python's handler only sets a flag, which nobody reads while the engine runs.
+/// So for that time ours goes in front of it.
+class InterruptRelay {
+public:
+  explicit InterruptRelay(Connection &connection) {
+    // Python delivers signals to its main thread alone, and a call made from
+    // within another is covered already.
+    if (!_PyOS_IsMainThread() || target)
+      return;
+    sigaction(SIGINT, nullptr, &previous);
+    if (previous.sa_handler == SIG_DFL || previous.sa_handler == SIG_IGN ||
+        (previous.sa_flags & SA_SIGINFO))
+      return;
+    target = &connection;
+    struct sigaction relaying = previous;
+    relaying.sa_handler = relay;
+    sigaction(SIGINT, &relaying, nullptr);
+    installed = true;
+  }
+
+  InterruptRelay(const InterruptRelay &) = delete;
+  InterruptRelay &operator=(const InterruptRelay &) = delete;
+
+  ~InterruptRelay() {
+    if (!installed)
+      return;
+    sigaction(SIGINT, &previous, nullptr);
+    target = nullptr;
+  }
+
+private:
+  static void relay(int signal) {
+    previous.sa_handler(signal);
+    if (Connection *connection = target)
+      connection->cancel();
+  }
+
+  static inline std::atomic<Connection *> target;
+  static inline struct sigaction previous;
+  bool installed = false;
+};
+
+/// No exception may cross the compiler, so a finder's waits here.
+thread_local std::exception_ptr finderFailure;
+
+} // namespace
+
+void callEngine(Connection &connection, const std::function<void()> &work) {
+  std::exception_ptr failure;
+  try {
+    const InterruptRelay relay(connection);
+    const nb::gil_scoped_release released;
+    work();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  if (finderFailure)
+    failure = std::exchange(finderFailure, nullptr);
+  if (PyErr_CheckSignals() != 0)
+    throw nb::python_error();
+  if (failure)
+    std::rethrow_exception(failure);
+}
+
+Connection::TableFinder tableFinder(nb::handle function) {
+  return [function](const std::string &name, ArrowArrayStream *out) {
+    const nb::gil_scoped_acquire acquired;
+    try {
+      const nb::object capsule = function(name);
+      if (!capsule.is_none())
+        ArrowArrayStreamMove(streamIn(capsule), out);
+      return !capsule.is_none();
+    } catch (...) {
+      finderFailure = std::current_exception();
+      return false;
+    }
+  };
+}
+
+ArrowArrayStream *streamIn(nb::handle capsule) {
+  auto *stream = static_cast<ArrowArrayStream *>(
+      PyCapsule_GetPointer(capsule.ptr(), kStreamCapsule));
+  if (!stream)
+    throw nb::python_error();
+  if (ArrowArrayStreamIsReleased(stream))
+    throw Error("the Arrow stream has been read already");
+  return stream;
+}
+
+nb::capsule streamCapsule(const std::function<void(ArrowArrayStream *)> &fill) {
+  auto *stream = new ArrowArrayStream{};
+  nb::capsule capsule(stream, kStreamCapsule, [](void *pointer) noexcept {
+    auto *owned = static_cast<ArrowArrayStream *>(pointer);
+    ArrowArrayStreamRelease(owned);
+    delete owned;
+  });
+  fill(stream);
+  return capsule;
+}
+
+} // namespace plait::python

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "plait/Plait.h"
+
+#include <nanobind/nanobind.h>
+
+namespace plait::python {
+
+/// Runs `work` without the GIL. Meanwhile Ctrl-C cancels what `connection`
+/// runs, and then raises KeyboardInterrupt in place of the engine's error.
+void callEngine(Connection &connection, const std::function<void()> &work);
+
+/// Makes a table finder of a Python function from a name to an Arrow stream's
+/// capsule or None. What that raises, the enclosing `callEngine` raises.
+Connection::TableFinder tableFinder(nanobind::handle function);
+
+/// The stream in a capsule of Arrow's PyCapsule interface.
+ArrowArrayStream *streamIn(nanobind::handle capsule);
+
+/// A capsule of that interface, holding the stream that `fill` makes.
+nanobind::capsule
+streamCapsule(const std::function<void(ArrowArrayStream *)> &fill);
+
+/// Shares an object of the engine with Python. It dies without the GIL, since
+/// it may wait for workers that need the GIL to let go of a frame's buffers.
+template <typename T>
+std::shared_ptr<T> dyingWithoutGil(T object) {
+  return {new T(std::move(object)), [](T *owned) {
+            const nanobind::gil_scoped_release released;
+            delete owned;
+          }};
+}
+
+} // namespace plait::python

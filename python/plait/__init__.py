@@ -1,0 +1,36 @@
+"""SQL on files and data frames, compiled to native code.
+
+>>> import plait
+>>> plait.sql("SELECT 6 * $1 AS answer", [7]).fetchall()
+[(42,)]
+"""
+
+import os
+from typing import NoReturn
+
+from plait import _core
+from plait._connection import Connection, connect, sql
+from plait._core import Error
+from plait._result import Result, Timings
+
+__all__ = [
+    "Connection",
+    "Error",
+    "Result",
+    "Timings",
+    "connect",
+    "load_model",
+    "load_toy",
+    "sql",
+]
+__version__ = _core.version
+
+
+def load_toy(path: str | os.PathLike[str]) -> NoReturn:
+    """Not implemented: raises `Error`."""
+    raise Error("loading Toy functions is not implemented")
+
+
+def load_model(model: str | os.PathLike[str] | bytes) -> NoReturn:
+    """Not implemented: raises `Error`."""
+    raise Error("loading ONNX models is not implemented")

@@ -1,0 +1,33 @@
+from pathlib import Path
+
+import pytest
+
+import plait
+
+
+@pytest.fixture
+def con():
+    with plait.connect(threads=2) as connection:
+        yield connection
+
+
+@pytest.fixture(scope="session")
+def root():
+    return Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture(scope="session")
+def build(root):
+    return root / "build/release"
+
+
+@pytest.fixture(scope="session")
+def endless():
+    """A FROM clause of 10^12 rows that takes no memory."""
+    hundred = ", ".join(f"({i})" for i in range(100))
+    return ", ".join(f"(VALUES {hundred}) {name}({name})" for name in "abcdef")
+
+
+@pytest.fixture(scope="session")
+def slow_query(endless):
+    return f"SELECT sum((a + b + c + d + e + f) % 7) FROM {endless}"

@@ -1,0 +1,126 @@
+import gc
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pyarrow as pa
+import pytest
+
+import plait
+
+
+def test_a_script_returns_its_last_result(con):
+    result = con.sql("CREATE TABLE t (x INTEGER); INSERT INTO t VALUES (1); FROM t")
+    assert result.fetchall() == [(1,)]
+
+
+def test_connections_share_nothing(con):
+    con.sql("CREATE TABLE t (x INTEGER)")
+    with pytest.raises(plait.Error, match='"t"'):
+        plait.connect().sql("SELECT * FROM t")
+
+
+def test_an_error_gives_its_place_and_leaves_the_connection_usable(con):
+    with pytest.raises(plait.Error, match=r":2:3: .*\n  nope\n  \^") as caught:
+        con.sql("SELECT\n  nope")
+    assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
+    assert con.sql("SELECT 1").fetchall() == [(1,)]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: plait.connect(threads=0), "threads"),
+        (lambda: plait.connect(memory_limit="plenty"), "plenty"),
+        (lambda: plait.connect(cluster=object()), "not implemented"),
+        (lambda: plait.load_toy("a.toy"), "not implemented"),
+        (lambda: plait.load_model(b""), "not implemented"),
+    ],
+)
+def test_refusals(call, message):
+    with pytest.raises(plait.Error, match=message):
+        call()
+
+
+def test_results_and_streams_outlive_the_connection(con):
+    con.sql("CREATE TABLE t AS SELECT 'long enough to lie on the heap' AS s")
+    result, reader = con.sql("SELECT s FROM t"), con.stream("SELECT s FROM t")
+    con.close()
+    gc.collect()
+    assert result.fetchall() == [("long enough to lie on the heap",)]
+    assert reader.read_all() == result.arrow()
+    assert repr(con) == "<plait.Connection, closed>"
+    with pytest.raises(plait.Error, match="closed"):
+        con.sql("SELECT 1")
+
+
+def test_a_stream_computes_only_what_is_read(con, endless):
+    reader = con.stream(f"SELECT a + b + c + d + e + f AS total FROM {endless}")
+    assert isinstance(reader, pa.RecordBatchReader)
+    assert reader.schema.names == ["total"]
+    assert all(len(reader.read_next_batch()) > 0 for _ in range(3))
+    assert con.sql("SELECT 1").fetchall() == [(1,)]
+
+
+def test_a_stream_keeps_every_row_in_order(con):
+    table = pa.table({"x": range(500_000)})
+    con.register("t", table)
+    assert con.stream("SELECT x FROM t").read_all()["x"] == table["x"]
+    assert con.stream("SELECT x FROM t WHERE x < $1", [0]).read_all().shape == (0, 1)
+
+
+def test_a_stream_raises_our_error(con):
+    con.register("t", pa.table({"x": range(500_000)}))
+    with pytest.raises(plait.Error, match="division by zero"):
+        con.stream("SELECT 1 / (x - 499999) FROM t").read_all()
+
+
+def test_threads_share_a_connection(con):
+    def square(n):
+        return con.sql("SELECT $1 * $1", [n]).fetchone()[0]
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(square, range(40))) == [n * n for n in range(40)]
+
+
+def test_another_thread_runs_meanwhile_and_can_cancel(con, slow_query):
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(con.sql, slow_query)
+        while not running.done():
+            time.sleep(0.05)
+            con.cancel()
+    with pytest.raises(plait.Error, match="cancel"):
+        running.result()
+
+
+def test_ctrl_c_raises_keyboard_interrupt(con, slow_query):
+    # A background job starts with the signal ignored.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
+    start = time.monotonic()
+    with pytest.raises(KeyboardInterrupt):
+        con.sql(slow_query)
+    signal.signal(signal.SIGINT, previous)
+    assert time.monotonic() - start < 5
+    assert con.sql("SELECT 1").fetchall() == [(1,)]
+
+
+def test_a_forked_child_answers_or_refuses():
+    code = """
+import multiprocessing, plait, pyarrow as pa
+t = pa.table({"x": range(1_000_000)})
+def count(_):
+    try:
+        return plait.sql("SELECT count(*) FROM t WHERE x % 2 = 0").fetchone()[0]
+    except plait.Error as error:
+        return "fork" in str(error) and 500_000
+assert count(0) == 500_000
+with multiprocessing.get_context("fork").Pool(2) as pool:
+    assert pool.map(count, range(2)) == [500_000] * 2
+"""
+    subprocess.run([sys.executable, "-c", code], check=True, timeout=60)

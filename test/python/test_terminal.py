@@ -1,0 +1,193 @@
+"""The `plait` program on a pseudo-terminal, and under signals."""
+
+import fcntl
+import os
+import pty
+import re
+import select
+import signal
+import subprocess
+import termios
+import time
+
+import pytest
+
+
+class Terminal:
+    def __init__(self, command, environment):
+        self.keyboard, device = pty.openpty()
+        termios.tcsetwinsize(device, (24, 80))
+
+        def take_control():
+            fcntl.ioctl(0, termios.TIOCSCTTY, 0)
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+        self.process = subprocess.Popen(
+            command,
+            stdin=device,
+            stdout=device,
+            stderr=device,
+            env={"TERM": "xterm", "NO_COLOR": "1", **environment},
+            start_new_session=True,
+            preexec_fn=take_control,
+        )
+        os.close(device)
+        self.unread = b""
+
+    def type(self, keys):
+        os.write(self.keyboard, keys.encode())
+
+    def until(self, text):
+        """What appears up to and including `text`."""
+        while text.encode() not in self.unread:
+            assert select.select([self.keyboard], [], [], 20)[0], self.unread
+            self.unread += os.read(self.keyboard, 1 << 16)
+        before, found, self.unread = self.unread.partition(text.encode())
+        return (before + found).decode().replace("\r\n", "\n")
+
+    def enter(self, keys, prompt="plait> "):
+        """Types a line, and returns what follows it up to the next prompt."""
+        self.type(keys + "\r")
+        self.until("\n")
+        shown = self.until(prompt).removesuffix(prompt)
+        self.await_editor()
+        return shown
+
+    def await_editor(self):
+        """The prompt shows a moment before the editor takes over the keys."""
+        deadline = time.monotonic() + 20
+        while termios.tcgetattr(self.keyboard)[3] & termios.ICANON:
+            assert time.monotonic() < deadline
+            time.sleep(0.002)
+
+
+@pytest.fixture
+def start(build, tmp_path):
+    terminals = []
+
+    def start(*arguments, **environment):
+        environment["HOME"] = str(tmp_path)
+        terminal = Terminal([build / "bin/plait", *arguments], environment)
+        terminals.append(terminal)
+        if "-c" not in arguments:
+            terminal.until("plait> ")
+            terminal.await_editor()
+        return terminal
+
+    yield start
+    for terminal in terminals:
+        terminal.process.kill()
+        terminal.process.wait()
+        os.close(terminal.keyboard)
+
+
+def test_a_statement_runs_once_its_semicolon_is_typed(start):
+    shell = start("--format=csv")
+    assert shell.enter("SELECT '¿a;", "...> ").strip() == ""
+    assert shell.enter("b' /* ; */ AS s -- ;", "...> ").strip() == ""
+    assert shell.enter(";") == "s\n¿a;\\nb\n"
+    shell.type("\x04")
+    assert shell.process.wait(20) == 0
+
+
+def test_an_error_keeps_the_shell(start):
+    shell = start()
+    assert "<input>:1:8: " in shell.enter("SELECT nope;")
+    assert 'did you mean ".mode"?' in shell.enter(".mod csv")
+    assert "│      42 │" in shell.enter("SELECT 42;")
+    shell.type(".qu\t")
+    shell.until(".quit")
+    shell.type("\r")
+    assert shell.process.wait(20) == 0
+
+
+def test_history_outlives_the_shell_and_is_private(start, tmp_path):
+    shell = start("--format=csv")
+    shell.enter("SELECT 6 * 7", "...> ")
+    shell.enter("AS answer;")
+    shell.enter("SELECT 1;")
+    assert (tmp_path / ".plait_history").stat().st_mode & 0o077 == 0
+
+    shell = start("--format=csv")
+    shell.type("\x1b[A\x1b[A\r")
+    shell.until("answer\r\n42\r\n")
+    shell = start("--format=csv")
+    shell.type("\x12answ\r")
+    assert "42" in shell.until("answer\r\n42\r\n")
+
+
+def test_tab_completes_a_file_name(start, tmp_path):
+    (tmp_path / "numbers.csv").write_text("n\n5\n")
+    shell = start("--format=csv")
+    shell.type(f"SELECT * FROM '{tmp_path}/num\t")
+    assert "bers.csv" in shell.until(".csv")
+
+
+def test_pasted_lines_keep_their_tabs(start):
+    shell = start("--format=jsonl")
+    shell.type("SELECT\t'.\t.'\r\tAS s;\rSELECT 2 AS n;\r")
+    assert '{"s":".\\t."}' in shell.until('{"n":2}')
+
+
+def test_ctrl_c_drops_the_input_or_cancels_the_query(start, slow_query, tmp_path):
+    shell = start("--format=csv")
+    shell.enter("SELECT 'never", "...> ")
+    shell.type("\x03")
+    shell.until("plait> ")
+    shell.await_editor()
+
+    (tmp_path / "slow.sql").write_text(f"SELECT 'begun'; {slow_query}")
+    shell.type(f".read {tmp_path}/slow.sql\r")
+    shell.until("begun")
+    time.sleep(0.3)
+    shell.type("\x03")
+    assert re.search("error: .*(cancel|interrupt)", shell.until("plait> "))
+    shell.await_editor()
+    assert shell.enter("SELECT 1 AS a;") == "a\n1\n"
+
+
+@pytest.mark.parametrize("width", [20, 80, 200])
+def test_a_box_fits_the_terminal(start, tmp_path, width):
+    wide = "日本語" * 30
+    columns = ", ".join(f"i AS number_{n}, '{wide}' AS text_{n}" for n in range(10))
+    numbers = ", ".join(f"({i})" for i in range(1000))
+    (tmp_path / "q.sql").write_text(f"SELECT {columns} FROM (VALUES {numbers}) t(i)")
+    shell = start()
+    termios.tcsetwinsize(shell.keyboard, (24, width))
+    shell.type(f".read {tmp_path}/q.sql\r")
+    shell.until("┌")
+    box = ("┌" + shell.until("┘")).splitlines()
+    widths = {len(line) + len(re.findall("[日本語]", line)) for line in box}
+    assert len(widths) == 1
+    assert width - 20 < widths.pop() <= width
+    firsts = [line.split("│")[1].strip() for line in box[4:-1]]
+    assert firsts == [*map(str, range(20)), "…", *map(str, range(980, 1000))]
+    assert "1000 rows (40 shown), 20 columns (" in shell.until("plait> ")
+
+
+@pytest.mark.parametrize("format", ["box", "csv", "json", "jsonl", "markdown"])
+def test_data_cannot_command_the_terminal(start, format):
+    evil = "\x1b[2J\x07\x9b"
+    query = f"SELECT '{evil}' AS \"{evil}\"; SELECT CAST('{evil}' AS INTEGER) -- {evil}"
+    shown = start(f"--format={format}", "-c", query).until("^")
+    assert shown.count("2J") >= 3
+    assert not re.search("[\x1b\x07\x9b]", shown)
+
+
+def test_colour_unless_refused(start):
+    assert "\x1b[1m" in start("-c", "SELECT 1", NO_COLOR="").until("1 row")
+    assert "\x1b" not in start("-c", "SELECT 1").until("1 row")
+
+
+@pytest.mark.parametrize("end", [signal.SIGPIPE, signal.SIGINT])
+def test_endless_output_ends_when_asked(build, endless, end):
+    command = [build / "bin/plait", "--format=csv", "-c", f"SELECT * FROM {endless}"]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdout=pipe, stderr=pipe) as process:
+        assert process.stdout.readline() == b"a,b,c,d,e,f\n"
+        if end == signal.SIGPIPE:
+            process.stdout.close()
+        else:
+            process.send_signal(end)
+        assert process.wait(20) == -end
+        assert (process.stderr.read() == b"") == (end == signal.SIGPIPE)

@@ -1,0 +1,20 @@
+find_package(CLI11 REQUIRED CONFIG)
+find_library(EDIT_LIBRARY edit REQUIRED)
+
+# The Python package shows results with these too.
+add_library(PlaitWriters STATIC
+  Writers/BoxWriter.cpp
+  Writers/LineWriters.cpp
+)
+target_include_directories(PlaitWriters PUBLIC .)
+target_link_libraries(PlaitWriters PUBLIC Plait)
+
+add_executable(plait
+  Commands.cpp
+  Console.cpp
+  Prompt.cpp
+  Session.cpp
+  StatementScanner.cpp
+  plait.cpp
+)
+target_link_libraries(plait PRIVATE PlaitWriters CLI11::CLI11 ${EDIT_LIBRARY})

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "Console.h"
+
+#include <map>
+
+namespace plait::shell {
+
+using WriterFactory = std::unique_ptr<Writer> (*)(const WriterContext &);
+
+/// By the names that `--format` and `.mode` take.
+const std::map<std::string, WriterFactory> &formats();
+/// By the names that `--emit` and `.emit` take.
+const std::map<std::string, Stage> &stages();
+
+/// A connection, and how to show what comes of it.
+class Session {
+public:
+  explicit Session(const Options &options);
+  Session(const Session &) = delete;
+  Session &operator=(const Session &) = delete;
+  ~Session();
+
+  /// Runs statements and dot commands up to the first error, which it throws.
+  void run(std::string_view text, const std::string &name);
+  /// Runs statements alone.
+  void runSql(const Script &script);
+
+  WriterFactory format = makeBoxWriter;
+  /// Print the code of this stage instead of running.
+  std::optional<Stage> stage;
+  bool timer = false;
+  File output = File::standardOutput();
+  bool hasQuit = false;
+  /// How many `.read` commands are running.
+  int readDepth = 0;
+
+private:
+  void print(Stream &rows);
+
+  Connection connection;
+};
+
+/// Whether `line`, standing between statements, is a dot command.
+bool isCommand(std::string_view line);
+void runCommand(Session &session, std::string_view line);
+/// Each with its dot.
+std::vector<std::string> commandNames();
+
+/// Reads from the terminal and runs, until the user leaves.
+void interact(Session &session);
+
+} // namespace plait::shell
