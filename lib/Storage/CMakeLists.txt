@@ -1,6 +1,24 @@
 add_plait_library(PlaitStorage
+  Block.cpp
+  BlockEncoder.cpp
+  BlockTable.cpp
   Chunk.cpp
+  ColumnSummary.cpp
+  ColumnTable.cpp
+  DistinctSketch.cpp
+  FilterChain.cpp
+  IntegerSet.cpp
+  OutputColumn.cpp
+  Predicate.cpp
+  Selection.cpp
+  Simd.cpp
+  Slice.cpp
+  SliceScan.cpp
 
   LINK_LIBS
   PlaitSupport
+  TBB::tbb
+  hwy::hwy
 )
+# Highway includes Simd.cpp once per instruction set.
+target_include_directories(PlaitStorage PRIVATE .)

@@ -30,8 +30,8 @@ public:
   virtual std::shared_ptr<const Table> finish() = 0;
 };
 
-std::unique_ptr<TableBuilder> createTable(Schema schema,
-                                          std::shared_ptr<MemoryAccount> memory);
+std::unique_ptr<TableBuilder>
+createTable(Schema schema, std::shared_ptr<MemoryAccount> memory);
 
 /// A builder whose table starts with the rows of `table`, which a builder made
 /// and which stays as it is. The two share their blocks.

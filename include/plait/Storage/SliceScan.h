@@ -1,0 +1,43 @@
+#pragma once
+
+#include "plait/Catalog/Table.h"
+#include "plait/Storage/Slice.h"
+
+#include <functional>
+
+namespace plait::storage {
+
+/// All that a kind of table writes in order to be scanned: one thread's walk
+/// over its rows. `scanSlices` adds the filters and fills the batches.
+class SliceSource {
+public:
+  virtual ~SliceSource() = default;
+
+  /// Goes to the start of a morsel, or gives false if the table ends before it.
+  /// Positions rise from call to call. The morsel may then be left unread.
+  virtual bool openMorsel(uint64_t position) = 0;
+
+  /// What is known of a column in this morsel.
+  virtual Bounds bounds(size_t column) { return {}; }
+
+  /// Goes to the morsel's next rows, and counts them: at most `kBatchSize`, and
+  /// 0 at its end.
+  virtual size_t nextRows() = 0;
+
+  /// A column of those rows, which lasts until `nextRows`. It is asked for at
+  /// most once, and not at all if no row is left by its turn. Only the rows in
+  /// `selection` will be used.
+  ///
+  /// Where the table's statistics have a dictionary, the slice has a sorted
+  /// part of that one.
+  virtual Slice read(size_t column, const Selection &selection) = 0;
+};
+
+/// Called once per reader, on any thread.
+using SourceFactory = std::function<std::unique_ptr<SliceSource>()>;
+
+/// Implements `Table::scan`.
+std::unique_ptr<Scan> scanSlices(const Table &table, ScanRequest request,
+                                 MemoryAccount &memory, SourceFactory factory);
+
+} // namespace plait::storage

@@ -1,0 +1,104 @@
+#include "plait/Storage/SliceScan.h"
+
+#include "FilterChain.h"
+#include "OutputColumn.h"
+
+namespace plait::storage {
+namespace {
+
+struct SliceScan final : Scan {
+  SliceScan(const Table &table, ScanRequest wanted, MemoryAccount &memory,
+            SourceFactory factory)
+      : table(table), request(std::move(wanted)), memory(memory),
+        factory(std::move(factory)) {
+    for (const ScanFilter &filter : request.filters)
+      filters.push_back(
+          {.column = filter.column,
+           .predicate = compilePredicate(
+               filter, table.schema()[filter.column].type.physical()),
+           .isHint = std::holds_alternative<KeyFilter>(filter.test)});
+  }
+
+  std::unique_ptr<MorselReader> openReader() override;
+
+  /// The table's dictionary, if `column` asks for positions in it.
+  std::span<const StringView> codesOf(const ScanColumn &column) const {
+    if (table.schema()[column.column].type.isString() && isInteger(column.as))
+      return table.statistics(column.column).dictionary;
+    return {};
+  }
+
+  const Table &table;
+  ScanRequest request;
+  MemoryAccount &memory;
+  SourceFactory factory;
+  std::vector<CompiledFilter> filters;
+  std::atomic<uint64_t> cursor = 0;
+};
+
+class SliceReader final : public MorselReader {
+public:
+  explicit SliceReader(SliceScan &scan)
+      : cursor(scan.cursor), source(scan.factory()),
+        slices(*source, scan.table.schema().size()), filters(scan.filters) {
+    for (const ScanColumn &column : scan.request.columns)
+      vectors.push_back(
+          outputs.emplace_back(column, scan.codesOf(column), scan.memory)
+              .empty());
+    batch.columns = vectors.data();
+  }
+
+  /// A morsel that the filters rule out is still handed out, without batches,
+  /// so that positions have no gaps.
+  std::optional<uint64_t> nextMorsel() override {
+    const uint64_t position = cursor++;
+    hasRows = false;
+    if (!source->openMorsel(position))
+      return std::nullopt;
+    hasRows = filters.enterMorsel(*source);
+    return position;
+  }
+
+  const Batch *nextBatch() override {
+    const size_t rows = hasRows ? source->nextRows() : 0;
+    hasRows = rows != 0;
+    if (!hasRows)
+      return nullptr;
+    slices.forget();
+    selection.reset(rows);
+    filters.apply(slices, selection);
+    for (size_t i = 0; i < outputs.size(); ++i)
+      vectors[i] =
+          selection.empty()
+              ? outputs[i].empty()
+              : outputs[i].deliver(slices.get(outputs[i].source(), selection),
+                                   selection);
+    batch.size = static_cast<int64_t>(selection.count());
+    return &batch;
+  }
+
+private:
+  std::atomic<uint64_t> &cursor;
+  std::unique_ptr<SliceSource> source;
+  SliceCache slices;
+  FilterChain filters;
+  Selection selection;
+  std::vector<OutputColumn> outputs;
+  std::vector<Vector> vectors;
+  Batch batch;
+  bool hasRows = false;
+};
+
+std::unique_ptr<MorselReader> SliceScan::openReader() {
+  return std::make_unique<SliceReader>(*this);
+}
+
+} // namespace
+
+std::unique_ptr<Scan> scanSlices(const Table &table, ScanRequest request,
+                                 MemoryAccount &memory, SourceFactory factory) {
+  return std::make_unique<SliceScan>(table, std::move(request), memory,
+                                     std::move(factory));
+}
+
+} // namespace plait::storage
