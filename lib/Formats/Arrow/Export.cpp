@@ -1,0 +1,242 @@
+#include "plait/Formats/ArrowInterop.h"
+#include "plait/Support/Error.h"
+
+#include <arrow/array/data.h>
+#include <arrow/buffer.h>
+#include <arrow/c/bridge.h>
+#include <arrow/record_batch.h>
+#include <arrow/util/bitmap_generate.h>
+#include <arrow/util/key_value_metadata.h>
+
+namespace plait::formats {
+namespace {
+
+using storage::Chunk;
+using ArrowBuffer = std::shared_ptr<arrow::Buffer>;
+
+std::shared_ptr<arrow::DataType> arrowType(LogicalType type) {
+  constexpr auto kMicro = arrow::TimeUnit::MICRO;
+  switch (type.id) {
+  case TypeId::Null:
+    return arrow::null();
+  case TypeId::Boolean:
+    return arrow::boolean();
+  case TypeId::TinyInt:
+    return arrow::int8();
+  case TypeId::SmallInt:
+    return arrow::int16();
+  case TypeId::Integer:
+    return arrow::int32();
+  case TypeId::BigInt:
+    return arrow::int64();
+  case TypeId::Decimal:
+    return arrow::decimal128(type.precision, type.scale);
+  case TypeId::Real:
+    return arrow::float32();
+  case TypeId::Double:
+    return arrow::float64();
+  case TypeId::Text:
+    return arrow::utf8();
+  case TypeId::Blob:
+    return arrow::binary();
+  case TypeId::Date:
+    return arrow::date32();
+  case TypeId::Time:
+    return arrow::time64(kMicro);
+  case TypeId::Timestamp:
+    return arrow::timestamp(kMicro);
+  case TypeId::TimestampNs:
+    return arrow::timestamp(arrow::TimeUnit::NANO);
+  case TypeId::TimestampTz:
+    return arrow::timestamp(kMicro, "UTC");
+  case TypeId::Interval:
+    break;
+  }
+  return arrow::month_day_nano_interval();
+}
+
+template <typename T>
+ArrowBuffer allocate(size_t count) {
+  auto buffer = arrow::AllocateBuffer(static_cast<int64_t>(count * sizeof(T)),
+                                      arrow::system_memory_pool());
+  if (!buffer.ok())
+    throw Error("out of memory: " + buffer.status().message());
+  return std::move(*buffer);
+}
+
+/// Bytes of a chunk, which they keep alive.
+class SharedBytes final : public arrow::Buffer {
+public:
+  SharedBytes(std::shared_ptr<const Chunk> owner, const void *bytes,
+              size_t size)
+      : Buffer(static_cast<const uint8_t *>(bytes), static_cast<int64_t>(size)),
+        owner(std::move(owner)) {}
+
+private:
+  std::shared_ptr<const Chunk> owner;
+};
+
+/// Some rows of one column of a chunk.
+struct ColumnPart {
+  std::shared_ptr<const Chunk> chunk;
+  Vector vector;
+  size_t rows = 0;
+
+  template <typename T>
+  std::span<const T> values() const {
+    return {static_cast<const T *>(vector.values), rows};
+  }
+  bool isNull(size_t row) const { return vector.nulls && vector.nulls[row]; }
+};
+
+/// A bit per byte, set where the byte is zero or, unless `zeros`, is not.
+ArrowBuffer packBits(const uint8_t *bytes, size_t count, bool zeros) {
+  ArrowBuffer bits = allocate<uint8_t>((count + 7) / 8);
+  arrow::internal::GenerateBitsUnrolled(
+      bits->mutable_data(), 0, static_cast<int64_t>(count),
+      [&] { return (*bytes++ == 0) == zeros; });
+  return bits;
+}
+
+void addStrings(const ColumnPart &part, arrow::BufferVector &buffers) {
+  auto *offsets = buffers.emplace_back(allocate<int32_t>(part.rows + 1))
+                      ->mutable_data_as<int32_t>();
+  const auto texts = part.values<StringView>();
+  offsets[0] = 0;
+  for (size_t row = 0; row < part.rows; ++row)
+    offsets[row + 1] = offsets[row] + static_cast<int32_t>(texts[row].size());
+  char *bytes = buffers.emplace_back(allocate<char>(offsets[part.rows]))
+                    ->mutable_data_as<char>();
+  for (const StringView &text : texts)
+    bytes = std::copy_n(text.data(), text.size(), bytes);
+}
+
+ArrowBuffer toNanos(const ColumnPart &part) {
+  using Nanos = arrow::MonthDayNanoIntervalType::c_type;
+  ArrowBuffer buffer = allocate<Nanos>(part.rows);
+  for (size_t row = 0; const Interval &from : part.values<Interval>()) {
+    Nanos &to =
+        buffer->mutable_data_as<Nanos>()[row] = {from.months, from.days, 0};
+    if (__builtin_mul_overflow(from.micros, 1000, &to.nanoseconds) &&
+        !part.isNull(row))
+      throw Error("an INTERVAL has more hours than Arrow's nanoseconds hold");
+    ++row;
+  }
+  return buffer;
+}
+
+ArrowBuffer fixedValues(const ColumnPart &part, LogicalType type) {
+  if (type == TypeId::Boolean)
+    return packBits(part.values<uint8_t>().data(), part.rows, false);
+  if (type == TypeId::Interval)
+    return toNanos(part);
+  if (type.id == TypeId::Decimal && type.physical() == PhysicalType::Int64) {
+    ArrowBuffer wide = allocate<Int128>(part.rows);
+    std::ranges::copy(part.values<int64_t>(), wide->mutable_data_as<Int128>());
+    return wide;
+  }
+  return std::make_shared<SharedBytes>(part.chunk, part.vector.values,
+                                       part.rows * byteWidth(type.physical()));
+}
+
+std::shared_ptr<arrow::ArrayData> makeArray(const ColumnPart &part,
+                                            LogicalType type) {
+  const auto rows = static_cast<int64_t>(part.rows);
+  arrow::BufferVector buffers(1);
+  if (type == TypeId::Null)
+    return arrow::ArrayData::Make(arrowType(type), rows, buffers, rows);
+  const uint8_t *flags = part.vector.nulls;
+  const int64_t nulls = flags ? std::count(flags, flags + rows, 1) : 0;
+  if (nulls > 0)
+    buffers.front() = packBits(flags, part.rows, true);
+  if (type.isString())
+    addStrings(part, buffers);
+  else
+    buffers.push_back(fixedValues(part, type));
+  return arrow::ArrayData::Make(arrowType(type), rows, std::move(buffers),
+                                nulls);
+}
+
+class ChunkStream final : public arrow::RecordBatchReader {
+public:
+  ChunkStream(const Schema &columns, ChunkSource source)
+      : source(std::move(source)) {
+    arrow::FieldVector fields;
+    for (const Field &column : columns) {
+      types.push_back(column.type);
+      fields.push_back(arrow::field(
+          column.name, arrowType(column.type),
+          arrow::key_value_metadata({"postgres.oid"},
+                                    {std::to_string(column.type.oid())})));
+    }
+    declared = arrow::schema(std::move(fields));
+  }
+
+  std::shared_ptr<arrow::Schema> schema() const override { return declared; }
+
+  /// Once it has failed, it fails again: the rest would pass for the whole.
+  arrow::Status ReadNext(std::shared_ptr<arrow::RecordBatch> *batch) override {
+    try {
+      *batch = status.ok() ? next() : nullptr;
+    } catch (const std::exception &error) {
+      status = arrow::Status::Invalid(error.what());
+    }
+    return status;
+  }
+
+private:
+  std::shared_ptr<arrow::RecordBatch> next() {
+    while (!chunk || first == chunk->size()) {
+      first = 0;
+      chunk = source ? source() : nullptr;
+      if (!chunk) {
+        source = nullptr;
+        return nullptr;
+      }
+    }
+    const size_t rows = rowsThatFit();
+    arrow::ArrayDataVector arrays;
+    for (size_t column = 0; column < types.size(); ++column)
+      arrays.push_back(makeArray({chunk, chunk->vector(column, first), rows},
+                                 types[column]));
+    first += rows;
+    return arrow::RecordBatch::Make(declared, static_cast<int64_t>(rows),
+                                    std::move(arrays));
+  }
+
+  /// The offsets of Arrow's strings have 32 bits.
+  size_t rowsThatFit() const {
+    size_t rows = chunk->size() - first;
+    for (size_t column = 0; column < types.size(); ++column) {
+      if (!types[column].isString())
+        continue;
+      const StringView *texts = chunk->values<StringView>(column) + first;
+      size_t length = 0;
+      for (size_t row = 0; row < rows; ++row)
+        if ((length += texts[row].size()) > INT32_MAX)
+          rows = row;
+    }
+    if (rows == 0)
+      throw Error("a string is longer than the 2 GB that Arrow's hold");
+    return rows;
+  }
+
+  ChunkSource source;
+  std::vector<LogicalType> types;
+  std::shared_ptr<arrow::Schema> declared;
+  std::shared_ptr<const Chunk> chunk;
+  size_t first = 0;
+  arrow::Status status;
+};
+
+} // namespace
+
+void exportArrow(const Schema &schema, ChunkSource source,
+                 ArrowArrayStream *out) {
+  const arrow::Status status = arrow::ExportRecordBatchReader(
+      std::make_shared<ChunkStream>(schema, std::move(source)), out);
+  if (!status.ok())
+    throw Error(status.message());
+}
+
+} // namespace plait::formats

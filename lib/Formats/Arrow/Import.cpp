@@ -1,0 +1,185 @@
+#include "ArrayReader.h"
+#include "plait/Formats/ArrowInterop.h"
+#include "plait/Storage/SliceScan.h"
+#include "plait/Support/Error.h"
+#include "plait/Support/Text.h"
+
+#include <arrow/c/bridge.h>
+#include <arrow/record_batch.h>
+
+#include <format>
+
+namespace plait::formats {
+namespace {
+
+constexpr size_t kMorselRows = size_t{64} << 10;
+
+void check(const arrow::Status &status) {
+  if (!status.ok())
+    throw Error("cannot read the Arrow stream: " + status.message());
+}
+
+struct Array {
+  std::shared_ptr<arrow::ArrayData> data;
+  std::shared_ptr<const ImportedDictionary> dictionary;
+};
+
+/// At most `kBatchSize` rows of one record batch.
+struct Piece {
+  size_t batch = 0;
+  size_t first = 0;
+  size_t rows = 0;
+};
+
+class ArrowTable final : public Table {
+public:
+  explicit ArrowTable(arrow::RecordBatchReader &stream);
+
+  const Schema &schema() const noexcept override { return fields; }
+  double estimateRows() const noexcept override {
+    return static_cast<double>(rows);
+  }
+  std::optional<uint64_t> exactRows() const noexcept override { return rows; }
+  ColumnStatistics statistics(size_t column) const noexcept override {
+    return summaries[column];
+  }
+  std::optional<double>
+  estimateSelectivity(std::span<const ScanFilter>) const noexcept override {
+    return std::nullopt;
+  }
+  bool ownsStrings() const noexcept override { return true; }
+  std::unique_ptr<Scan> scan(ScanRequest request,
+                             MemoryAccount &memory) const override;
+
+private:
+  class Source;
+
+  void addBatch(const arrow::RecordBatch &batch);
+  Array importArray(size_t column, std::shared_ptr<arrow::ArrayData> data);
+
+  /// The buffers are the producer's, so no connection's limit covers them.
+  MemoryAccount dictionaryMemory;
+  Schema fields;
+  std::vector<ColumnStatistics> summaries;
+  std::vector<std::vector<Array>> batches;
+  std::vector<std::vector<Piece>> morsels;
+  size_t rowsInLastMorsel = 0;
+  uint64_t rows = 0;
+};
+
+class ArrowTable::Source final : public storage::SliceSource {
+public:
+  Source(const ArrowTable &table, MemoryAccount &memory)
+      : table(table), memory(memory), readers(table.fields.size()) {}
+
+  bool openMorsel(uint64_t position) override {
+    if (position >= table.morsels.size())
+      return false;
+    rest = table.morsels[position];
+    return true;
+  }
+
+  size_t nextRows() override {
+    if (rest.empty())
+      return 0;
+    piece = std::exchange(rest, rest.subspan(1)).front();
+    return piece.rows;
+  }
+
+  storage::Slice read(size_t column,
+                      const storage::Selection &selection) override {
+    const Array &array = table.batches[piece.batch][column];
+    if (!readers[column])
+      readers[column] =
+          std::make_unique<ArrayReader>(*array.data->type, memory);
+    try {
+      return readers[column]->read(*array.data, piece.first, selection,
+                                   array.dictionary.get());
+    } catch (const Error &error) {
+      throw Error(std::format("cannot read column \"{}\": {}",
+                              printable(table.fields[column].name),
+                              error.what()));
+    }
+  }
+
+private:
+  const ArrowTable &table;
+  MemoryAccount &memory;
+  std::vector<std::unique_ptr<ArrayReader>> readers;
+  std::span<const Piece> rest;
+  Piece piece;
+};
+
+ArrowTable::ArrowTable(arrow::RecordBatchReader &stream) {
+  const std::shared_ptr<arrow::Schema> declared = stream.schema();
+  for (const auto &field : declared->fields()) {
+    if (const std::optional<ValueFormat> format = formatOf(*field->type()))
+      fields.push_back({field->name(), format->type});
+    else
+      fields.push_back(
+          {field->name(), TypeId::Null, field->type()->ToString()});
+    summaries.push_back({.nullable = false});
+  }
+  for (;;) {
+    std::shared_ptr<arrow::RecordBatch> batch;
+    check(stream.ReadNext(&batch));
+    if (!batch)
+      break;
+    check(batch->Validate());
+    if (batch->num_rows() > 0)
+      addBatch(*batch);
+  }
+}
+
+void ArrowTable::addBatch(const arrow::RecordBatch &batch) {
+  std::vector<Array> arrays(fields.size());
+  for (size_t column = 0; column < fields.size(); ++column)
+    if (fields[column].unsupportedType.empty())
+      arrays[column] = importArray(column, batch.column_data()[column]);
+  const auto size = static_cast<size_t>(batch.num_rows());
+  for (size_t first = 0; first < size; first += kBatchSize) {
+    if (morsels.empty() || rowsInLastMorsel >= kMorselRows) {
+      morsels.emplace_back();
+      rowsInLastMorsel = 0;
+    }
+    morsels.back().push_back(
+        {batches.size(), first, std::min<size_t>(kBatchSize, size - first)});
+    rowsInLastMorsel += morsels.back().back().rows;
+  }
+  batches.push_back(std::move(arrays));
+  rows += size;
+}
+
+Array ArrowTable::importArray(size_t column,
+                              std::shared_ptr<arrow::ArrayData> data) {
+  ColumnStatistics &summary = summaries[column];
+  summary.nullable |= data->GetNullCount() > 0;
+  if (!data->dictionary)
+    return {std::move(data)};
+  summary.nullable |= data->dictionary->GetNullCount() > 0;
+  summary.distinctValues = std::max(
+      summary.distinctValues, static_cast<double>(data->dictionary->length));
+  auto dictionary =
+      batches.empty() ? nullptr : batches.back()[column].dictionary;
+  if (!dictionary || !dictionary->holds(*data->dictionary))
+    dictionary = std::make_shared<ImportedDictionary>(data->dictionary,
+                                                      dictionaryMemory);
+  return {std::move(data), std::move(dictionary)};
+}
+
+std::unique_ptr<Scan> ArrowTable::scan(ScanRequest request,
+                                       MemoryAccount &memory) const {
+  return storage::scanSlices(
+      *this, std::move(request), memory,
+      [this, &memory] { return std::make_unique<Source>(*this, memory); });
+}
+
+} // namespace
+
+std::shared_ptr<const Table> importArrow(ArrowArrayStream *stream) {
+  const auto reader = arrow::ImportRecordBatchReader(stream);
+  check(reader.status());
+  return std::make_shared<ArrowTable>(**reader);
+}
+
+} // namespace plait::formats

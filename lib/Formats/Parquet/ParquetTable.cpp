@@ -1,0 +1,212 @@
+#include "ParquetTable.h"
+
+#include "AccountedPool.h"
+#include "ChunkReader.h"
+#include "FooterStatistics.h"
+#include "SchemaUnion.h"
+#include "plait/Storage/SliceScan.h"
+#include "plait/Support/Error.h"
+
+#include <tbb/parallel_for.h>
+
+#include <mutex>
+#include <numeric>
+#include <set>
+
+namespace plait::formats {
+namespace {
+
+class ParquetTable final : public Table {
+public:
+  explicit ParquetTable(std::vector<ParquetFile> opened);
+
+  const Schema &schema() const noexcept override { return fields; }
+  double estimateRows() const noexcept override {
+    return static_cast<double>(rows);
+  }
+  std::optional<uint64_t> exactRows() const noexcept override { return rows; }
+  ColumnStatistics statistics(size_t column) const noexcept override {
+    return footersOn(column).whole;
+  }
+  std::optional<double> estimateSelectivity(
+      std::span<const ScanFilter> filters) const noexcept override;
+  bool ownsStrings() const noexcept override { return false; }
+  std::unique_ptr<Scan> scan(ScanRequest request,
+                             MemoryAccount &memory) const override;
+
+  std::span<const RowGroup> rowGroups() const { return groups; }
+
+  /// Gathered on first use, since most queries name few of the columns.
+  const FooterStatistics &footersOn(size_t column) const {
+    Gathered &entry = gathered[column];
+    std::call_once(entry.once, [&] {
+      entry.statistics = std::make_unique<FooterStatistics>(
+          groups, column, fields[column].type);
+    });
+    return *entry.statistics;
+  }
+
+private:
+  struct Gathered {
+    std::once_flag once;
+    std::unique_ptr<FooterStatistics> statistics;
+  };
+
+  void matchColumns();
+
+  std::vector<ParquetFile> files;
+  Schema fields;
+  std::vector<RowGroup> groups;
+  uint64_t rows = 0;
+  mutable std::vector<Gathered> gathered;
+};
+
+/// Reads a row group as a morsel, with one file open at a time.
+class RowGroupSource final : public storage::SliceSource {
+public:
+  RowGroupSource(const ParquetTable &table, MemoryAccount &memory)
+      : table(table), memory(memory), pool(memory),
+        chunks(table.schema().size()) {}
+
+  bool openMorsel(uint64_t position) override {
+    std::ranges::fill(chunks, nullptr);
+    const std::span<const RowGroup> groups = table.rowGroups();
+    if (position >= groups.size() || groups[position].file != group.file)
+      reader.reset();
+    if (position >= groups.size())
+      return false;
+    morsel = position;
+    group = groups[position];
+    first = end = 0;
+    group.file->input.checkUnchanged();
+    return true;
+  }
+
+  storage::Bounds bounds(size_t column) override {
+    return table.footersOn(column).chunks[morsel].bounds();
+  }
+
+  size_t nextRows() override {
+    first = end;
+    end = std::min<uint64_t>(first + kBatchSize, group.rows);
+    if (first == end)
+      group.file->input.checkUnchanged();
+    return end - first;
+  }
+
+  storage::Slice read(size_t column, const storage::Selection &) override {
+    const auto &stored = group.file->columns[column];
+    if (!stored)
+      return storage::Slice::allNull();
+    return group.file->input.reading(
+        [&] {
+          if (!chunks[column])
+            chunks[column] = openChunk(column, *stored);
+          return chunks[column]->read(first, end - first);
+        },
+        table.schema()[column].name);
+  }
+
+private:
+  std::unique_ptr<ChunkReader> openChunk(size_t column,
+                                         const ParquetColumn &stored) {
+    if (!reader)
+      reader = group.file->open(pool);
+    const auto pages = reader->RowGroup(group.index);
+    if (std::cmp_not_equal(
+            pages->metadata()->ColumnChunk(stored.leaf)->num_values(),
+            group.rows))
+      throw Error("the footer is damaged: the column and its row group differ "
+                  "in length");
+    Promises promises{.type = table.schema()[column].type,
+                      .nullable = bounds(column).mayHaveNulls};
+    if (promises.type.isIntegerBacked())
+      promises.range =
+          table.statistics(column).range.value_or(promises.type.range());
+    return std::make_unique<ChunkReader>(
+        pages->GetColumnPageReader(stored.leaf),
+        PageSource{group.file->footer->schema()->Column(stored.leaf),
+                   stored.format, &pool},
+        promises, memory);
+  }
+
+  const ParquetTable &table;
+  MemoryAccount &memory;
+  AccountedPool pool;
+  std::unique_ptr<parquet::ParquetFileReader> reader;
+  /// Each is opened when a row first needs it.
+  std::vector<std::unique_ptr<ChunkReader>> chunks;
+  uint64_t morsel = 0;
+  RowGroup group;
+  uint64_t first = 0;
+  uint64_t end = 0;
+};
+
+ParquetTable::ParquetTable(std::vector<ParquetFile> opened)
+    : files(std::move(opened)) {
+  matchColumns();
+  gathered = std::vector<Gathered>(fields.size());
+  for (const ParquetFile &file : files) {
+    for (int index = 0; const uint64_t count : file.groupRows) {
+      if (count > 0)
+        groups.push_back({&file, index, count});
+      rows += count;
+      ++index;
+    }
+  }
+}
+
+void ParquetTable::matchColumns() {
+  SchemaUnion all;
+  std::vector<std::vector<size_t>> positions;
+  positions.reserve(files.size());
+  for (const ParquetFile &file : files)
+    positions.push_back(all.add(file.schema, file.input.path()));
+  fields = all.schema();
+  for (size_t i = 0; i < files.size(); ++i) {
+    std::vector<std::optional<ParquetColumn>> columns(fields.size());
+    for (size_t own = 0; own < positions[i].size(); ++own)
+      if (fields[positions[i][own]].unsupportedType.empty())
+        columns[positions[i][own]] = files[i].columns[own];
+    files[i].columns = std::move(columns);
+    files[i].schema = Schema();
+  }
+}
+
+std::optional<double> ParquetTable::estimateSelectivity(
+    std::span<const ScanFilter> filters) const noexcept {
+  std::vector<double> passing;
+  passing.reserve(groups.size());
+  for (const RowGroup &group : groups)
+    passing.push_back(static_cast<double>(group.rows));
+  std::set<size_t> done;
+  for (const ScanFilter &filter : filters)
+    if (done.insert(filter.column).second &&
+        !scaleByFilters(footersOn(filter.column), filter.column, filters,
+                        passing))
+      return std::nullopt;
+  return std::reduce(passing.begin(), passing.end()) /
+         std::max(1.0, estimateRows());
+}
+
+std::unique_ptr<Scan> ParquetTable::scan(ScanRequest request,
+                                         MemoryAccount &memory) const {
+  return storage::scanSlices(
+      *this, std::move(request), memory, [this, &memory] {
+        return std::make_unique<RowGroupSource>(*this, memory);
+      });
+}
+
+} // namespace
+
+std::shared_ptr<const Table> openParquet(std::vector<InputFile> inputs) {
+  std::vector<ParquetFile> files;
+  files.reserve(inputs.size());
+  for (InputFile &input : inputs)
+    files.emplace_back(std::move(input));
+  tbb::parallel_for(size_t{0}, files.size(),
+                    [&](size_t i) { files[i].readFooter(); });
+  return std::make_shared<ParquetTable>(std::move(files));
+}
+
+} // namespace plait::formats
