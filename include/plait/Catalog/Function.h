@@ -49,6 +49,8 @@ struct Function {
   /// Empty for a function that the binder uses and SQL cannot name.
   std::string_view doc;
   Example example;
+  /// The heading under which the manual lists it.
+  std::string_view family;
 };
 
 /// Every scalar function.

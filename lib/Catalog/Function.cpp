@@ -1,0 +1,84 @@
+#include "plait/Catalog/Function.h"
+
+#include "Functions/Families.h"
+
+#include <unordered_map>
+
+namespace plait {
+namespace {
+
+using namespace functions;
+
+struct Family {
+  std::string_view title;
+  std::span<const Entry> (*entries)();
+};
+
+/// In the order of the manual.
+constexpr Family kFamilies[] = {
+    {"Rounding", rounding},
+    {"Mathematics", maths},
+    {"Parts of strings", substrings},
+    {"Patterns", patterns},
+    {"Date and time arithmetic", dateArithmetic},
+    {"Fields of dates and times", dateFields},
+    {"Periods of time", datePeriods},
+};
+
+struct FunctionTable {
+  std::vector<Function> functions;
+  /// Positions in `functions`.
+  std::unordered_map<std::string_view, std::vector<size_t>> byName;
+
+  FunctionTable() {
+    for (const Family &family : kFamilies)
+      for (const Entry &entry : family.entries()) {
+        add(entry.name, entry, family);
+        for (const std::string_view alias : entry.aliases)
+          if (!alias.empty())
+            add(alias, entry, family);
+      }
+  }
+
+  void add(std::string_view name, const Entry &entry, const Family &family) {
+    for (const Overload *overload : entry.kernels) {
+      if (!overload)
+        break;
+      byName[name].push_back(functions.size());
+      functions.push_back({.name = name,
+                           .parameters = {overload->parameters.begin(),
+                                          overload->parameters.end()},
+                           .result = overload->result,
+                           .kernel = overload->call,
+                           .mayRaise = overload->mayRaise,
+                           .mayGiveNull = overload->mayGiveNull,
+                           .range = entry.range,
+                           .doc = entry.doc,
+                           .example = entry.example,
+                           .family = family.title});
+    }
+  }
+};
+
+const FunctionTable &functionTable() {
+  static const FunctionTable table;
+  return table;
+}
+
+} // namespace
+
+std::span<const Function> allFunctions() { return functionTable().functions; }
+
+const Function *findFunction(std::string_view name,
+                             std::span<const LogicalType> parameters) {
+  const FunctionTable &table = functionTable();
+  const auto named = table.byName.find(name);
+  if (named == table.byName.end())
+    return nullptr;
+  for (const size_t position : named->second)
+    if (std::ranges::equal(table.functions[position].parameters, parameters))
+      return &table.functions[position];
+  return nullptr;
+}
+
+} // namespace plait

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "Kernel.h"
+
+/// The function table, in parts. Each is in the source file of its name.
+namespace plait::functions {
+
+std::span<const Entry> dateArithmetic();
+std::span<const Entry> dateFields();
+std::span<const Entry> datePeriods();
+std::span<const Entry> maths();
+std::span<const Entry> patterns();
+std::span<const Entry> rounding();
+std::span<const Entry> substrings();
+
+} // namespace plait::functions
