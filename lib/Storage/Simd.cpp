@@ -1,6 +1,7 @@
 #include "plait/Storage/Simd.h"
 
 #include "Lanes.h"
+#include "plait/Catalog/Batch.h"
 
 #include <bit>
 
@@ -11,6 +12,7 @@
    HWY_SSSE3 | HWY_ALL_SVE | HWY_NEON_BF16)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "Simd.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -19,6 +21,16 @@ namespace plait::storage::simd::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
+
+/// Loads a vector, and starts fetching the same rows of the next batch. A scan
+/// takes a few kilobytes from each column in turn, which is too little for the
+/// hardware's prefetcher to get going.
+template <typename D>
+HWY_INLINE hn::Vec<D> loadAhead(D d, const hn::TFromD<D> *values) {
+  hwy::Prefetch(reinterpret_cast<const char *>(
+      reinterpret_cast<uintptr_t>(values) + kBatchSize * sizeof *values));
+  return hn::LoadU(d, values);
+}
 
 /// `test(row)` gives the mask of the vector that starts at `row`.
 template <typename D, typename Test>
@@ -39,6 +51,7 @@ HWY_INLINE void compress(D d, size_t rows, const uint64_t *mask,
   constexpr size_t kLanes = hn::MaxLanes(D());
   for (size_t row = 0; row < rows; row += 64) {
     const uint64_t word = mask[row / 64];
+    HWY_UNROLL(4)
     for (size_t lane = 0; lane < 64; lane += kLanes) {
       const uint64_t bits = (word >> lane) & (~uint64_t{0} >> (64 - kLanes));
       const auto kept =
@@ -55,7 +68,7 @@ void markIntegers(const T *values, size_t rows, T min, T width,
                   uint64_t *mask) {
   const hn::ScalableTag<T> d;
   mark(d, rows, mask, [&](size_t row) HWY_ATTR {
-    return hn::Le(hn::Sub(hn::LoadU(d, values + row), hn::Set(d, min)),
+    return hn::Le(hn::Sub(loadAhead(d, values + row), hn::Set(d, min)),
                   hn::Set(d, width));
   });
 }
@@ -75,7 +88,7 @@ void markFloats(const T *values, size_t rows, T min, T max, bool nan,
   const hn::ScalableTag<T> d;
   const auto wantsNan = hn::FirstN(d, nan ? hn::Lanes(d) : 0);
   mark(d, rows, mask, [&](size_t row) HWY_ATTR {
-    const auto v = hn::LoadU(d, values + row);
+    const auto v = loadAhead(d, values + row);
     return hn::Or(
         hn::And(hn::Ge(v, hn::Set(d, min)), hn::Le(v, hn::Set(d, max))),
         hn::And(hn::IsNaN(v), wantsNan));
@@ -141,7 +154,7 @@ void expandClearBits(const uint64_t *mask, size_t rows, uint8_t *out) {
 template <typename D, typename From>
 HWY_INLINE hn::Vec<D> loadAs(D d, const From *values) {
   const hn::Rebind<From, D> from;
-  const auto v = hn::LoadU(from, values);
+  const auto v = loadAhead(from, values);
   if constexpr (sizeof(From) == sizeof(hn::TFromD<D>))
     return v;
   else if constexpr (sizeof(From) < sizeof(hn::TFromD<D>))

@@ -50,8 +50,30 @@ void HybridDecoder::startRun() {
   }
 }
 
+/// Some writers never pack bits, and so make a run of nearly every number.
+/// Reads those without a branch on their length, and counts the numbers.
+size_t HybridDecoder::readShortRuns(size_t count, uint32_t *out) {
+  constexpr size_t kLongest = 15;
+  const size_t stride = 1 + (width + 7) / 8;
+  const auto valueMask = static_cast<uint32_t>((1ULL << 8 * (stride - 1)) - 1);
+  std::span<const uint8_t> bytes = rest;
+  size_t done = 0;
+  while (done + kLongest < count && bytes.size() > sizeof(uint32_t) &&
+         (bytes.front() & ~(2 * kLongest)) == 0) {
+    uint32_t number = 0;
+    std::memcpy(&number, &bytes[1], sizeof number);
+    std::fill_n(out + done, kLongest + 1, number & valueMask);
+    done += bytes.front() / 2;
+    bytes = bytes.subspan(stride);
+  }
+  rest = bytes;
+  return done;
+}
+
 void HybridDecoder::read(size_t count, uint32_t *out) {
   for (size_t done = 0; done < count;) {
+    if (left == 0 && out)
+      done += readShortRuns(count - done, out + done);
     if (left == 0)
       startRun();
     const size_t size = std::min(left, count - done);

@@ -21,6 +21,7 @@ public:
 
 private:
   void startRun();
+  size_t readShortRuns(size_t count, uint32_t *out);
 
   /// What follows the current run.
   std::span<const uint8_t> rest;
