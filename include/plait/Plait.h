@@ -51,6 +51,8 @@ public:
   void exportArrow(ArrowArrayStream *out) const;
 
 private:
+  friend class Stream;
+
   std::shared_ptr<const State> state;
 };
 
@@ -64,6 +66,8 @@ public:
   const std::vector<ColumnInfo> &columns() const;
   /// Some more rows, or nothing after the last.
   std::optional<Result> next();
+  /// All remaining rows.
+  Result rest();
   /// The time spent so far.
   Timings timings() const;
 
@@ -93,8 +97,8 @@ struct Options {
   std::string memoryLimit;
 };
 
-/// A set of tables, views and settings. Threads may share one; its statements
-/// run one at a time.
+/// A set of tables, views and settings. Threads may share one: queries run side
+/// by side, and statements that change something one at a time.
 class Connection {
 public:
   explicit Connection(const Options &options = {});
@@ -125,8 +129,8 @@ public:
       std::function<bool(const std::string &name, ArrowArrayStream *out)>;
   void setTableFinder(TableFinder finder);
 
-  /// Makes the running statement, if there is one, end soon with an error. Safe
-  /// from any thread and from a signal handler.
+  /// Makes all statements and streams that have started end soon with an error.
+  /// Safe from any thread and from a signal handler.
   void cancel() noexcept;
 
   struct State;

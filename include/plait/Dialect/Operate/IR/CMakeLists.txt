@@ -1,0 +1,1 @@
+add_plait_dialect(Operate operate)

@@ -1,0 +1,88 @@
+#ifndef PLAIT_OPERATE_ATTRIBUTES_TD
+#define PLAIT_OPERATE_ATTRIBUTES_TD
+
+include "plait/Dialect/Operate/IR/OperateDialect.td"
+include "plait/Dialect/Operate/IR/OperateEnums.td"
+include "plait/Dialect/Sql/IR/SqlAttributes.td"
+
+class Operate_Attr<string name, string attrMnemonic>
+    : AttrDef<Operate_Dialect, name> {
+  let mnemonic = attrMnemonic;
+}
+
+def Operate_SlotAttr : Operate_Attr<"Slot", "slot"> {
+  let summary = "A column as a scan delivers it or a state stores it";
+  let description = [{
+    The facts decide how many bytes it takes. In an aggregation's state, the
+    accumulator says how a value joins those before it.
+  }];
+  let parameters = (ins "::mlir::sql::ColumnAttr":$column,
+                        "::mlir::sql::FactsAttr":$facts,
+                        OptionalParameter<"std::optional<Accumulator>">:$accumulator);
+  let builders = [AttrBuilderWithInferredContext<
+      (ins "::mlir::sql::ColumnAttr":$column, "const ::mlir::sql::Facts &":$facts,
+           CArg<"std::optional<Accumulator>", "{}">:$accumulator), [{
+    MLIRContext *context = column.getContext();
+    return $_get(context, column,
+                 sql::FactsAttr::get(context, facts, column.getType()),
+                 accumulator);
+  }]>];
+  let assemblyFormat = "$column ` ` $facts (`by` $accumulator^)?";
+  let extraClassDeclaration = [{
+    ::plait::LogicalType logicalType() const {
+      return getColumn().getType().getLogical();
+    }
+    sql::Facts facts() const { return getFacts().getFacts(getColumn().getType()); }
+    /// The narrowest physical type that holds every value.
+    ::plait::PhysicalType narrowestType() const {
+      return logicalType().isIntegerBacked() ? facts().range.narrowestType()
+                                             : logicalType().physical();
+    }
+  }];
+}
+
+def Operate_SlotsAttr : Sql_ListAttr<Operate_Dialect, "Slots", "slots", "SlotAttr">;
+
+def Operate_SchemaAttr : Operate_Attr<"Schema", "schema"> {
+  let summary = "What each row of a state holds";
+  let description = [{
+    A join's key that is `not_null` is compared with `=`, so rows whose key is
+    NULL match nothing; for any other key, NULL matches NULL. The rows of a
+    `flagged` join also record whether a probe has matched them.
+  }];
+  let parameters = (ins "SlotsAttr":$keys, "SlotsAttr":$values,
+                        DefaultValuedParameter<"bool", "false">:$flagged);
+  let assemblyFormat =
+      "`<` `keys` $keys `values` $values (`flagged` $flagged^)? `>`";
+  let extraClassDeclaration = [{
+    /// Whether a join's only key fits in 64 bits, and so serves as its hash.
+    bool hasExactKey() const;
+    /// The product of the keys' domains, each with a place for NULL if it is
+    /// nullable. Infinite unless all are integer-backed.
+    double keyCombinations() const;
+  }];
+}
+
+def Operate_FieldAttr : Operate_Attr<"Field", "field"> {
+  let summary = "A slot filled from the table's column at `index`";
+  let parameters = (ins "SlotAttr":$slot, "unsigned":$index);
+  let assemblyFormat = "$slot `from` $index";
+}
+
+def Operate_FieldsAttr
+    : Sql_ListAttr<Operate_Dialect, "Fields", "fields", "FieldAttr">;
+
+def Operate_OrderAttr : Operate_Attr<"Order", "order"> {
+  let summary = "A column to sort by";
+  let parameters = (ins "::mlir::sql::ColumnAttr":$column, "bool":$descending,
+                        "bool":$nullsFirst);
+  let assemblyFormat = "$column `descending` $descending `nulls_first` $nullsFirst";
+}
+
+def Operate_OrdersAttr
+    : Sql_ListAttr<Operate_Dialect, "Orders", "orders", "OrderAttr">;
+
+def Operate_RowsAttr
+    : Sql_ListAttr<Operate_Dialect, "Rows", "rows", "::mlir::sql::LiteralsAttr">;
+
+#endif // PLAIT_OPERATE_ATTRIBUTES_TD

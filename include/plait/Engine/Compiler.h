@@ -1,0 +1,36 @@
+#pragma once
+
+#include "plait/Frontend/Sql/Frontend.h"
+#include "plait/Plait.h"
+#include "plait/Runtime/Plan.h"
+
+namespace plait::engine {
+
+/// Takes statements through every stage, to a plan that the runtime can run.
+/// Nothing here throws. For one thread at a time, which lends it the others of
+/// its TBB arena.
+class Compiler {
+public:
+  Compiler();
+  ~Compiler();
+
+  /// The result's IR is valid until the next call.
+  Expected<frontend::BoundStatement>
+  bind(const frontend::StatementPtr &statement,
+       std::span<const Value> parameters, frontend::Environment &environment);
+
+  /// Adds the time that it takes to `timings`.
+  Expected<std::shared_ptr<const runtime::Plan>>
+  compile(frontend::BoundQuery query, bool useCodeCache, Timings &timings);
+
+  Expected<std::string> emit(frontend::BoundQuery query, Stage stage);
+
+private:
+  class Context;
+
+  std::unique_ptr<Context> context;
+  /// Roughly how many bytes the context's attributes have come to.
+  size_t contextLoad = 0;
+};
+
+} // namespace plait::engine

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "plait/Support/Error.h"
+
+#include "mlir/IR/BuiltinOps.h"
+
+#include <memory>
+
+namespace llvm {
+class LLVMContext;
+class MemoryBuffer;
+class Module;
+} // namespace llvm
+
+namespace plait::jit {
+
+/// How hard LLVM works on a unit. Each level takes about twice as long as the
+/// one before.
+enum class Level : uint8_t {
+  /// No passes, and the fast instruction selector.
+  Quick,
+  /// Values in registers, and the full instruction selector.
+  Balanced,
+  /// Also loop optimisations and vectorisation.
+  Best,
+};
+
+/// A module of LLVM IR for this processor. It shares nothing with MLIR or with
+/// other units, so each can be compiled on a thread of its own.
+class Unit {
+public:
+  /// `module` holds only ops of the `llvm` dialect.
+  static Expected<Unit> translate(mlir::ModuleOp module, Level level);
+
+  Unit(Unit &&) noexcept;
+  ~Unit();
+
+  /// The level and the IR as text. Equal keys give the same machine code.
+  std::string key() const;
+
+  /// Runs LLVM's passes.
+  void optimize();
+  std::string printIr() const;
+
+  // Each of these uses the unit up.
+  std::string printAssembly();
+  std::unique_ptr<llvm::MemoryBuffer> emitObject();
+
+private:
+  explicit Unit(Level level);
+
+  Level level;
+  std::unique_ptr<llvm::LLVMContext> context;
+  std::unique_ptr<llvm::Module> module;
+};
+
+/// Lets `Unit::translate` work on modules of contexts made from `registry`.
+void registerTranslations(mlir::DialectRegistry &registry);
+
+} // namespace plait::jit

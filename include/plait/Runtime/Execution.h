@@ -1,0 +1,47 @@
+#pragma once
+
+#include "plait/Runtime/Plan.h"
+
+namespace plait::runtime {
+
+class PipelineRun;
+
+/// One run of a plan, on the threads of the caller's TBB arena. Methods throw
+/// `Error`, after which the run is over.
+class Execution {
+public:
+  Execution(std::shared_ptr<const Plan> plan, std::unique_ptr<Query> query);
+  ~Execution();
+
+  /// Runs until about `wanted` more rows are ready, and gives them. Their
+  /// columns are those of the result's buffer. Gives none only at the end.
+  std::vector<ChunkPtr> fetch(uint64_t wanted = UINT64_MAX);
+
+  /// Runs to the end, and appends the result to a table.
+  void writeTo(storage::TableBuilder &table);
+
+private:
+  struct StateSlot {
+    std::unique_ptr<State> state;
+    bool finished = false;
+    /// Morsels of the next pipeline that feeds the state count from here.
+    uint64_t nextPosition = 0;
+    /// After this pipeline the state is freed.
+    size_t lastReader = SIZE_MAX;
+  };
+
+  State &stateAt(size_t index);
+  State &finishedState(size_t index);
+  RowBuffer &result();
+  std::unique_ptr<Scan> openSource(const Plan::Pipeline &pipeline);
+  /// Runs the current pipeline until it ends or pauses.
+  void advance();
+
+  std::shared_ptr<const Plan> plan;
+  std::unique_ptr<Query> query;
+  std::vector<StateSlot> states;
+  size_t current = 0;
+  std::unique_ptr<PipelineRun> running;
+};
+
+} // namespace plait::runtime

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "plait/Runtime/Chunks.h"
+#include "plait/Runtime/Query.h"
+
+#include <span>
+
+namespace plait::runtime {
+
+struct SortKey {
+  size_t column = 0;
+  bool descending = false;
+  bool nullsFirst = false;
+};
+
+/// A row of one of several chunks.
+struct RowRef {
+  uint32_t row = 0;
+  uint32_t chunk = 0;
+
+  bool operator<(const RowRef &other) const {
+    return std::pair(chunk, row) < std::pair(other.chunk, other.row);
+  }
+};
+
+/// A row, and the part of its keys by which it is being sorted. As a 128-bit
+/// integer it compares by that word first and by the row's place second.
+struct alignas(16) SortEntry {
+  RowRef ref;
+  uint64_t word = 0;
+};
+
+struct SortedRows {
+  Buffer memory;
+  std::span<SortEntry> entries;
+};
+
+/// Sorts on all threads. Rows with equal keys keep their order.
+SortedRows sortRows(Query &query, std::span<const ChunkPtr> chunks,
+                    std::span<const SortKey> keys);
+
+/// A number that never falls as a chunk's row comes later by `key`.
+uint64_t roughRank(const storage::Chunk &chunk, const SortKey &key, size_t row);
+
+/// Appends the rows of `chunks` that `entries` refer to.
+void gatherRows(storage::Chunk &to, std::span<const ChunkPtr> chunks,
+                std::span<const SortEntry> entries);
+
+} // namespace plait::runtime

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "plait/Catalog/Scan.h"
+#include "plait/Runtime/Query.h"
+
+#include <memory>
+#include <vector>
+
+namespace plait::runtime {
+
+/// One worker's share of a state.
+class alignas(Buffer::kAlignment) Share {
+public:
+  virtual ~Share() = default;
+
+  /// What generated code sees as `abi::Worker::sink`.
+  virtual void *view() = 0;
+  /// The following rows come from this position of the source.
+  virtual void startMorsel(uint64_t position) {}
+  /// False once more rows of the current morsel would be of no use.
+  virtual bool wantsBatch() const { return true; }
+};
+
+/// What pipelines feed, and later ones read.
+class State {
+public:
+  explicit State(Query &query) : query(query), shares(query.workerCount()) {}
+  virtual ~State() = default;
+
+  /// The same one at each call, so that a pipeline can resume and another can
+  /// continue. Workers call this at the same time.
+  Share &shareOf(unsigned worker) {
+    if (!shares[worker])
+      shares[worker] = createShare();
+    return *shares[worker];
+  }
+
+  /// False while no worker should start another morsel.
+  virtual bool wantsMorsel() const { return true; }
+
+  /// Joins the shares, on all threads. Comes once, after the last pipeline that
+  /// feeds the state.
+  virtual void finish() = 0;
+
+  /// Reads the finished state.
+  virtual std::unique_ptr<Scan> scan() const = 0;
+
+protected:
+  virtual std::unique_ptr<Share> createShare() = 0;
+
+  /// The shares that exist, which `createShare` made as `T`s.
+  template <typename T>
+  std::vector<T *> sharesAs() const {
+    std::vector<T *> made;
+    for (const std::unique_ptr<Share> &share : shares)
+      if (share)
+        made.push_back(static_cast<T *>(share.get()));
+    return made;
+  }
+  void dropShares() { shares.clear(); }
+
+  Query &query;
+
+private:
+  std::vector<std::unique_ptr<Share>> shares;
+};
+
+} // namespace plait::runtime

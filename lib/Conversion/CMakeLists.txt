@@ -1,0 +1,2 @@
+add_subdirectory(RelToOperate)
+add_subdirectory(OperateToLLVM)

@@ -1,0 +1,15 @@
+add_mlir_conversion_library(PlaitOperateToLLVM
+  Aggregates.cpp
+  Arithmetic.cpp
+  Code.cpp
+  Expressions.cpp
+  Joins.cpp
+  OperateToLLVM.cpp
+  RowLoop.cpp
+  SqlValues.cpp
+
+  DISABLE_INSTALL
+  LINK_LIBS PUBLIC
+  PlaitOperate
+)
+plait_compiler_library(PlaitOperateToLLVM Llvm)

@@ -1,0 +1,281 @@
+#include "RowLoop.h"
+
+namespace mlir::operate {
+
+namespace abi = plait::abi;
+
+/// What a row with these keys is stored under.
+static Value wordOf(Code &code, SchemaAttr schema, ArrayRef<SqlValue> keys) {
+  return schema.hasExactKey() ? code.resize(keys.front().value, code.i64)
+                              : hashKeys(code, keys);
+}
+
+/// Whether a key is NULL that can then match nothing.
+static Value lacksKey(Code &code, SchemaAttr schema, ArrayRef<SqlValue> keys) {
+  Value lacks;
+  for (const auto [slot, key] : llvm::zip(schema.getKeys(), keys))
+    if (!slot.facts().nullable)
+      lacks = code.either(lacks, key.null);
+  return lacks;
+}
+
+void RowLoop::writeOp(HashJoinSourceOp op) {
+  const SchemaAttr schema = op.getState().getType().getSchema();
+  const RowLayout layout(op.getState().getType());
+  const SmallVector<SqlValue> inputs = evaluate(op.getInputs());
+  const ArrayRef<SqlValue> keys =
+      ArrayRef(inputs).take_front(layout.keys.size());
+
+  const Value cursor =
+      code.select(lacksKey(code, schema, keys),
+                  code.offset(sink(), offsetof(abi::JoinBuild, unkeyed)),
+                  code.offset(sink(), offsetof(abi::JoinBuild, keyed)));
+  const Value next =
+      code.load(code.pointer, cursor, offsetof(abi::RowCursor, next));
+  const Value end =
+      code.load(code.pointer, cursor, offsetof(abi::RowCursor, end));
+  const Value address = code.choose(
+      code.compare(Compare::eq, next, end),
+      [&] {
+        const Value grown =
+            PLAIT_CALL(code, plaitGrowRows, code.argument(0), cursor);
+        code.stopUnless(grown);
+        return grown;
+      },
+      next);
+  code.store(code.offset(address, layout.size), cursor,
+             offsetof(abi::RowCursor, next));
+
+  if (!schema.hasExactKey())
+    code.store(wordOf(code, schema, keys), address);
+  for (const auto [field, input] : llvm::zip(
+           llvm::concat<const RowLayout::Field>(layout.keys, layout.values),
+           inputs))
+    storeField(code, field, address, input);
+  if (schema.getFlagged())
+    code.store(code.zero(code.i8), address, layout.flagOffset);
+}
+
+/// The loop over one row's partners. Each kind of probe decides what happens at
+/// a partner, and what after the last.
+class RowLoop::Probe {
+public:
+  Probe(RowLoop &loop, HashJoinProbeOp op)
+      : loop(loop), code(loop.code), op(op),
+        schema(op.getState().getType().getSchema()),
+        layout(op.getState().getType()), keys(loop.evaluate(op.getKeys())),
+        conditions(sql::yielded(op.getConditions())) {}
+
+  void write() {
+    switch (op.getKind()) {
+    case ProbeKind::Inner:
+    case ProbeKind::Flag:
+      findPartner(loop.nextRow);
+      loop.nextRow = nextCandidate;
+      return;
+    case ProbeKind::Semi:
+      findPartner(loop.nextRow);
+      return;
+    case ProbeKind::Anti:
+      return writeAnti();
+    case ProbeKind::Outer:
+      return writeOuter();
+    case ProbeKind::Single:
+      return writeSingle();
+    case ProbeKind::Mark:
+    case ProbeKind::In:
+    case ProbeKind::Any:
+      return writeMark();
+    }
+  }
+
+private:
+  Value tableField(Type type, size_t field) {
+    return code.once([&] {
+      const Value joins = code.workerField(offsetof(abi::Worker, joins));
+      const unsigned input = loop.pipeline.inputIndex(op.getState());
+      const Value table =
+          code.load(code.pointer, joins, input * sizeof(void *));
+      return code.load(type, table, static_cast<int64_t>(field));
+    });
+  }
+  Value tableWord(size_t field) { return tableField(code.i64, field); }
+
+  /// Jumps to `search` with the bounds of the word's bucket, or to `miss`.
+  void findBucket(Value word, Block *search, Block *miss) {
+    code.jumpIf(lacksKey(code, schema, keys), miss);
+    const Value hash =
+        code.mul(code.sub(word, tableWord(offsetof(abi::JoinTable, base))),
+                 tableWord(offsetof(abi::JoinTable, multiplier)));
+    const Value bucket = code.create<LLVM::UMinOp>(
+        code.shiftRight(hash, tableWord(offsetof(abi::JoinTable, bucketShift))),
+        tableWord(offsetof(abi::JoinTable, lastBucket)));
+    const Value place = code.element(
+        tableField(code.pointer, offsetof(abi::JoinTable, directory)), bucket,
+        sizeof(uint64_t));
+    const Value entry = code.load(code.i64, place);
+    const Value tag = code.create<LLVM::AndOp>(
+        code.shiftRight(hash, tableWord(offsetof(abi::JoinTable, tagShift))),
+        code.word(abi::kTagBits - 1));
+    code.jumpIf(code.negate(code.resize(code.shiftRight(entry, tag), code.i1)),
+                miss);
+    const Value before = code.load(code.i64, place, -int64_t{sizeof(uint64_t)});
+    code.jump(search, {rowOfEntry(code, before), rowOfEntry(code, entry)});
+  }
+
+  /// Goes on at a row that has the keys and passes `conditions`, with its
+  /// columns bound; jumping to `nextCandidate` then looks for another. Jumps to
+  /// `exhausted` when there is none.
+  void findPartner(Block *exhausted) {
+    // Without keys, one batch can take as long as a whole query otherwise does.
+    if (keys.empty())
+      code.stopUnless(PLAIT_CALL(code, plaitMayContinue, code.argument(0)));
+    const Value word = wordOf(code, schema, keys);
+    Block *search = code.createBlock({code.pointer, code.pointer});
+    if (op.getKind() == ProbeKind::Outer) {
+      // The row without a partner comes back to the loop, so it must enter it.
+      Block *miss = code.createBlock();
+      findBucket(word, search, miss);
+      code.enter(miss);
+      code.jump(search, {code.zero(code.pointer), code.zero(code.pointer)});
+    } else {
+      findBucket(word, search, exhausted);
+    }
+    code.enter(search);
+    const Value cursor = code.variable(search->getArgument(0));
+    nextCandidate = code.createBlock();
+    code.jump(nextCandidate);
+
+    code.enter(nextCandidate);
+    partner = code.load(code.pointer, cursor);
+    code.jumpIf(code.compare(Compare::eq, partner, search->getArgument(1)),
+                exhausted);
+    code.store(code.offset(partner, layout.size), cursor);
+    if (!schema.hasExactKey() && !keys.empty())
+      code.jumpIf(code.compare(Compare::ne, word, code.load(code.i64, partner)),
+                  nextCandidate);
+    for (auto [field, key] : llvm::zip(layout.keys, keys)) {
+      const SqlValue stored = loadField(code, field, partner);
+      const Value same = stored.null ? areSame(code, key, stored)
+                                     : areEqual(code, key, stored);
+      code.jumpIf(code.negate(same), nextCandidate);
+    }
+    loop.bindFields(layout, partner);
+    ExpressionWriter(code, loop.row).require(conditions, nextCandidate);
+    if (schema.getFlagged())
+      flagPartner(exhausted);
+  }
+
+  /// Workers race to set the flag, which is harmless. Reading it first keeps
+  /// its cache line shared.
+  void flagPartner(Block *exhausted) {
+    const Value address = code.offset(partner, layout.flagOffset);
+    auto flag = code.create<LLVM::LoadOp>(code.i8, address, 1);
+    flag.setOrdering(LLVM::AtomicOrdering::monotonic);
+    const Value unflagged = code.isZero(flag);
+    // Whoever flagged this row flags all others with its keys.
+    if (op.getKind() == ProbeKind::Flag && conditions.empty())
+      code.jumpIf(code.negate(unflagged), exhausted);
+    code.ifThen(unflagged, [&] {
+      code.create<LLVM::StoreOp>(code.integer(code.i8, 1), address, 1)
+          .setOrdering(LLVM::AtomicOrdering::monotonic);
+    });
+  }
+
+  void writeAnti() {
+    Block *none = code.createBlock();
+    findPartner(none);
+    code.jump(loop.nextRow);
+    code.enter(none);
+  }
+
+  Value emptyRow() {
+    return tableField(code.pointer, offsetof(abi::JoinTable, emptyRow));
+  }
+
+  void writeOuter() {
+    const Value passed = code.variable(code.boolean(false));
+    Block *exhausted = code.createBlock();
+    Block *pass = code.createBlock({code.pointer, code.i1});
+    findPartner(exhausted);
+    code.jump(pass, {partner, code.boolean(false)});
+    code.enter(exhausted);
+    code.jumpIf(code.load(code.i1, passed), loop.nextRow);
+    code.jump(pass, {emptyRow(), code.boolean(true)});
+
+    code.enter(pass);
+    code.store(code.boolean(true), passed);
+    loop.bindFields(layout, pass->getArgument(0), pass->getArgument(1));
+    loop.nextRow = nextCandidate;
+  }
+
+  void writeSingle() {
+    const Value first = code.variable(emptyRow());
+    const auto isAbsent = [&](Value found) {
+      return code.compare(Compare::eq, found, emptyRow());
+    };
+    Block *exhausted = code.createBlock();
+    Block *done = code.createBlock(code.i1);
+    findPartner(exhausted);
+    code.jumpIf(code.negate(isAbsent(code.load(code.pointer, first))), done,
+                code.boolean(true));
+    code.store(partner, first);
+    code.jump(nextCandidate);
+    code.enter(exhausted);
+    code.jump(done, code.boolean(false));
+
+    code.enter(done);
+    const Value found = code.load(code.pointer, first);
+    loop.bindFields(layout, found, isAbsent(found));
+    loop.bindMarker(op.getMarkerAttr(), done->getArgument(0));
+  }
+
+  void writeMark() {
+    const bool tests = op.getKind() == ProbeKind::Any;
+    const Value test = tests ? conditions.back() : Value();
+    const Value sawNull = tests ? code.variable(code.boolean(false)) : Value();
+    conditions = conditions.drop_back(tests ? 1 : 0);
+    Block *exhausted = code.createBlock();
+    Block *done = code.createBlock(code.i1);
+    findPartner(exhausted);
+    if (tests) {
+      const SqlValue outcome = ExpressionWriter(code, loop.row).write(test);
+      code.store(code.either(code.load(code.i1, sawNull), outcome.null),
+                 sawNull);
+      code.jumpIf(code.negate(isTrue(code, outcome)), nextCandidate);
+    }
+    code.jump(done, code.boolean(true));
+    code.enter(exhausted);
+    code.jump(done, code.boolean(false));
+
+    code.enter(done);
+    Value unknown;
+    if (tests)
+      unknown = code.load(code.i1, sawNull);
+    else if (op.getKind() == ProbeKind::In)
+      unknown =
+          code.either(hasRows(offsetof(abi::JoinTable, unkeyedCount)),
+                      code.both(keys.front().null,
+                                hasRows(offsetof(abi::JoinTable, rowCount))));
+    const Value found = done->getArgument(0);
+    loop.bindMarker(op.getMarkerAttr(), found, code.unless(unknown, found));
+  }
+
+  Value hasRows(size_t count) {
+    return code.negate(code.isZero(tableWord(count)));
+  }
+
+  RowLoop &loop;
+  Code &code;
+  HashJoinProbeOp op;
+  SchemaAttr schema;
+  RowLayout layout;
+  SmallVector<SqlValue> keys;
+  OperandRange conditions;
+  Block *nextCandidate = nullptr;
+  Value partner;
+};
+
+void RowLoop::writeOp(HashJoinProbeOp op) { Probe(*this, op).write(); }
+
+} // namespace mlir::operate

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "Expressions.h"
+#include "plait/Dialect/Operate/IR/Pipeline.h"
+
+namespace mlir::operate {
+
+/// Writes a pipeline as a loop over batches around a loop over rows.
+///
+/// Each op of the chain adds its code to the body, so a row passes all of them
+/// in registers. An op that drops the row jumps to `nextRow`. A probe that can
+/// turn one row into many opens a loop of its own, and points `nextRow` at it.
+class RowLoop {
+public:
+  /// `returned` gives the columns of a batch that the function returns.
+  RowLoop(Code &code, const Pipeline &pipeline, ArrayRef<SlotAttr> returned)
+      : code(code), pipeline(pipeline), returned(returned) {}
+
+  /// Fails, with a diagnostic, where an op reads a column that the row lacks.
+  LogicalResult write();
+
+private:
+  void bindSource();
+  void bindVectors(ArrayRef<SlotAttr> slots, bool narrow, bool fleeting);
+  /// Binds the slots of a state's row. `absent` makes them all NULL.
+  void bindFields(const RowLayout &layout, Value address, Value absent = {});
+  void bindValue(sql::ColumnAttr column, const SqlValue &value,
+                 const sql::Facts &facts);
+  void bindMarker(sql::ColumnAttr column, Value value, Value null = {});
+  /// The address of the current row of a source that is a state.
+  Value bindSourceRow(Type state);
+
+  LogicalResult checkColumns(Operation *op);
+  SmallVector<SqlValue> evaluate(Region &expressions);
+  Value sink() { return code.workerField(offsetof(plait::abi::Worker, sink)); }
+
+  void writeOp(FilterOp op);
+  void writeOp(MapOp op);
+  void writeOp(BufferSourceOp op);
+  void writeOp(func::ReturnOp op);
+  void writeOutput(ArrayRef<SlotAttr> slots, ArrayRef<SqlValue> values);
+
+  // In Joins.cpp.
+  class Probe;
+  void writeOp(HashJoinSourceOp op);
+  void writeOp(HashJoinProbeOp op);
+
+  // In Aggregates.cpp.
+  void writeOp(PlainAggregateSourceOp op);
+  void writeOp(GroupAggregateSourceOp op);
+  void checkSums(Type state, Value address, Location loc);
+
+  Code &code;
+  const Pipeline &pipeline;
+  ArrayRef<SlotAttr> returned;
+
+  Row row;
+  /// Runs once for each batch, before its rows.
+  Block *batchStart = nullptr;
+  /// The current row's position in its batch.
+  Value position;
+  Block *nextRow = nullptr;
+  /// What the last op of the chain wants done after each batch, and at the end.
+  std::function<void()> afterBatch;
+  std::function<void()> afterAll;
+};
+
+/// Writes the body of an `abi::MergeFunction`.
+void writeMerge(Code &code, Type state, Location loc);
+
+} // namespace mlir::operate

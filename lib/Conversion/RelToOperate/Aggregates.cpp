@@ -1,0 +1,101 @@
+#include "Translator.h"
+
+namespace mlir::operate {
+
+using sql::ColumnAttr;
+
+static Accumulator accumulatorFor(rel::AggregateKind kind) {
+  switch (kind) {
+  case rel::AggregateKind::Count:
+    return Accumulator::Count;
+  case rel::AggregateKind::Sum:
+    return Accumulator::Sum;
+  case rel::AggregateKind::Min:
+    return Accumulator::Min;
+  case rel::AggregateKind::Max:
+    return Accumulator::Max;
+  case rel::AggregateKind::Any:
+    break;
+  }
+  return Accumulator::Any;
+}
+
+/// An array needs no hashing and no comparing, but each worker must clear and
+/// merge all of its places.
+static bool suitsArray(SchemaAttr schema, double inputRows) {
+  constexpr double kAlwaysCheap = 1024;
+  constexpr double kMostPlaces = 1 << 21;
+  return schema.keyCombinations() <=
+         std::min(kAlwaysCheap + inputRows / 4, kMostPlaces);
+}
+
+Stream Translator::translateOp(rel::AggregateOp op, Needed needed) {
+  const Location loc = op.getLoc();
+  sql::ColumnSet read;
+  op.collectReadColumns(read);
+  Stream input = translate(op.getInput(), read);
+
+  // All counts of values that cannot be NULL share one accumulator, which has
+  // no argument.
+  SmallVector<SlotAttr> accumulators;
+  SmallVector<ColumnAttr> arguments;
+  SmallVector<ColumnAttr> rowCounts;
+  for (const rel::AggregationAttr aggregation : op.getAggregations()) {
+    const ColumnAttr result = aggregation.getResult();
+    const bool countsRows =
+        aggregation.getKind() == rel::AggregateKind::Count &&
+        llvm::none_of(aggregation.getArguments(), [&](ColumnAttr argument) {
+          return slotOf(op.getInput(), argument).facts().nullable;
+        });
+    if (countsRows)
+      rowCounts.push_back(result);
+    if (countsRows && rowCounts.size() > 1)
+      continue;
+    arguments.push_back(countsRows ? ColumnAttr()
+                                   : aggregation.getArguments()[0]);
+    accumulators.push_back(
+        SlotAttr::get(result, slotOf(op, result).facts(),
+                      accumulatorFor(aggregation.getKind())));
+  }
+
+  const auto schema =
+      SchemaAttr::get(context, slotsOf(op.getInput(), op.getKeys()),
+                      SlotsAttr::get(context, accumulators), false);
+  const auto inputs = [&](OpBuilder &b) {
+    SmallVector<Value> values = readColumns(b, loc, op.getKeys());
+    for (const ColumnAttr argument : arguments)
+      values.push_back(argument ? sql::ColumnOp::create(b, loc, argument)
+                                : sql::createConstant(b, loc, true));
+    return values;
+  };
+
+  Stream stream;
+  if (op.getKeys().empty()) {
+    const auto type = PlainAggregateContextType::get(context, schema);
+    const Value state = plan.closeInto<PlainAggregateSourceOp>(
+        std::move(input), loc,
+        [&](OpBuilder &b, Value worker) {
+          return PlainAggregateInitOp::create(b, loc, type, worker);
+        },
+        inputs);
+    stream = readState<PlainAggregateSinkOp, BatchType>(state, loc, 1);
+  } else {
+    const auto type = GroupAggregateContextType::get(context, schema);
+    const bool dense = suitsArray(schema, estimateRows(op.getInput()));
+    const Value state = plan.closeInto<GroupAggregateSourceOp>(
+        std::move(input), loc,
+        [&](OpBuilder &b, Value worker) {
+          return GroupAggregateInitOp::create(b, loc, type, worker, dense);
+        },
+        inputs);
+    stream = readState<GroupAggregateSinkOp>(state, loc, estimateRows(op));
+  }
+
+  if (rowCounts.size() < 2)
+    return stream;
+  const ArrayRef<ColumnAttr> copies = ArrayRef(rowCounts).drop_front();
+  const SmallVector<ColumnAttr> sources(copies.size(), rowCounts.front());
+  return rename(std::move(stream), loc, sources, copies, needed);
+}
+
+} // namespace mlir::operate

@@ -1,0 +1,12 @@
+add_mlir_conversion_library(PlaitRelToOperate
+  Aggregates.cpp
+  Joins.cpp
+  OpenPipeline.cpp
+  RelToOperate.cpp
+
+  DISABLE_INSTALL
+  LINK_LIBS PUBLIC
+  PlaitOperate
+  PlaitRelAnalysis
+)
+plait_compiler_library(PlaitRelToOperate Llvm)

@@ -1,0 +1,7 @@
+add_subdirectory(Sql/IR)
+add_subdirectory(Sql/Analysis)
+add_subdirectory(Rel/IR)
+add_subdirectory(Rel/Analysis)
+add_subdirectory(Rel/Transforms)
+add_subdirectory(Operate/IR)
+add_subdirectory(Operate/Transforms)

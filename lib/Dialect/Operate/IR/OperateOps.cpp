@@ -1,0 +1,190 @@
+#include "plait/Catalog/Batch.h"
+#include "plait/Dialect/Operate/IR/Pipeline.h"
+#include "plait/Dialect/Sql/Analysis/ScanFilters.h"
+
+using namespace mlir;
+using namespace mlir::operate;
+
+#define GET_OP_CLASSES
+#include "plait/Dialect/Operate/IR/OperateOps.cpp.inc"
+
+static bool hasColumn(ArrayRef<SlotAttr> slots, sql::ColumnAttr column) {
+  return llvm::any_of(
+      slots, [&](SlotAttr slot) { return slot.getColumn() == column; });
+}
+
+/// Whether a value of type `given` can go into `slot`, or be compared with it.
+static bool fits(Type given, SlotAttr slot) {
+  const plait::LogicalType from = sql::logicalType(given);
+  const plait::LogicalType to = slot.logicalType();
+  if (slot.getAccumulator() == Accumulator::Count)
+    return true;
+  const bool widens = slot.getAccumulator() == Accumulator::Sum &&
+                      from.isExactNumeric() && to.isExactNumeric();
+  return (from.id == to.id || widens) && from.scale == to.scale;
+}
+
+static LogicalResult verifyFills(Operation *op, TypeRange given,
+                                 ArrayRef<SlotAttr> slots) {
+  if (given.size() != slots.size())
+    return op->emitOpError() << "has " << given.size() << " values for "
+                             << slots.size() << " slots";
+  for (const auto [type, slot] : llvm::zip(given, slots))
+    if (!fits(type, slot))
+      return op->emitOpError()
+             << "has a value of " << type << " for " << slot.getColumn();
+  return success();
+}
+
+ResultOp PlanOp::getResultOp() {
+  Block *body = getBody();
+  return body->empty() ? ResultOp() : dyn_cast<ResultOp>(body->back());
+}
+
+LogicalResult PlanOp::verifyRegions() {
+  if (!getResultOp() ||
+      !llvm::all_of(*getBody(), llvm::IsaPred<RunOp, ResultOp>))
+    return emitOpError() << "must hold operate.run ops, then an operate.result";
+  return success();
+}
+
+LogicalResult RunOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  auto function =
+      symbols.lookupNearestSymbolFrom<func::FuncOp>(*this, getPipelineAttr());
+  if (!function)
+    return emitOpError() << "finds no function " << getPipelineAttr();
+  ArrayRef<Type> states = function.getArgumentTypes();
+  if (!states.empty() && states.front().isIndex())
+    states = states.drop_front();
+  if (states != getInputs().getTypes() ||
+      function.getResultTypes() != getResultTypes() ||
+      (getContinued() &&
+       TypeRange(getContinued().getType()) != getResultTypes()))
+    return emitOpError() << "does not fit " << function.getFunctionType();
+
+  const Type state = getResult() ? getResult().getType() : Type();
+  if (!getContinued() &&
+      isa_and_present<PlainAggregateContextType, GroupAggregateContextType>(
+          state)) {
+    auto merge = getMerge() ? symbols.lookupNearestSymbolFrom<func::FuncOp>(
+                                  *this, getMergeAttr())
+                            : func::FuncOp();
+    if (!merge || merge.getArgumentTypes() != ArrayRef{state, state})
+      return emitOpError() << "needs a function that merges two states";
+  } else if (getMerge()) {
+    return emitOpError() << "starts no aggregation to merge";
+  }
+  return Pipeline::parse(function);
+}
+
+LogicalResult ResultOp::verify() {
+  const SchemaAttr schema = schemaOf(getRows().getType());
+  if (schema && schema.getValues().getValue().take_front(getColumns().size()) !=
+                    getColumns())
+    return emitOpError() << "must name the first columns of its buffer";
+  return success();
+}
+
+LogicalResult ScanInitOp::verifyRegions() {
+  if (getBatchSize() != plait::kBatchSize)
+    return emitOpError() << "supports only a batch_size of "
+                         << plait::kBatchSize;
+  if (getJoins().size() != getJoinFields().value_or(ArrayRef<int32_t>()).size())
+    return emitOpError() << "needs one of join_fields for each join";
+  if (getFilters().empty() && !getTested())
+    return success();
+  if (!getTested() || !sql::isConditionRegion(getFilters()))
+    return emitOpError() << "needs both tested fields and their conditions";
+  const auto tested = llvm::map_to_vector(
+      *getTested(), [](FieldAttr field) { return field.getSlot(); });
+  for (const Value condition : sql::yielded(getFilters())) {
+    const auto filter = sql::matchScanFilter(condition);
+    if (!filter || !hasColumn(tested, filter->column))
+      return emitOpError() << "has a condition that a scan cannot test";
+  }
+  return success();
+}
+
+LogicalResult ValuesInitOp::verify() {
+  for (const sql::LiteralsAttr row : getRows()) {
+    const auto types = llvm::map_to_vector(
+        row, [](sql::LiteralAttr literal) { return literal.getType(); });
+    if (failed(verifyFills(*this, types, getColumns())))
+      return failure();
+  }
+  return success();
+}
+
+LogicalResult MapOp::verifyRegions() {
+  const auto slots = llvm::map_to_vector(getColumns(), [](sql::ColumnAttr c) {
+    return SlotAttr::get(c, sql::Facts::of(c.getType().getLogical()));
+  });
+  return verifyFills(*this, sql::yielded(getExpressions()).getTypes(), slots);
+}
+
+template <typename SourceOp>
+static LogicalResult verifySource(SourceOp op, bool accumulates) {
+  const SchemaAttr schema = op.getState().getType().getSchema();
+  SmallVector<SlotAttr> slots(schema.getKeys().getValue());
+  for (const SlotAttr slot : schema.getValues()) {
+    if (slot.getAccumulator().has_value() != accumulates)
+      return op.emitOpError() << (accumulates ? "needs an" : "allows no")
+                              << " accumulator for " << slot.getColumn();
+    slots.push_back(slot);
+  }
+  return verifyFills(op, sql::yielded(op.getInputs()).getTypes(), slots);
+}
+
+LogicalResult PlainAggregateSourceOp::verifyRegions() {
+  return verifySource(*this, /*accumulates=*/true);
+}
+LogicalResult GroupAggregateSourceOp::verifyRegions() {
+  return verifySource(*this, /*accumulates=*/true);
+}
+LogicalResult HashJoinSourceOp::verifyRegions() {
+  return verifySource(*this, /*accumulates=*/false);
+}
+LogicalResult BufferSourceOp::verifyRegions() {
+  return verifySource(*this, /*accumulates=*/false);
+}
+
+LogicalResult GroupAggregateInitOp::verify() {
+  if (getDense() && getType().getSchema().keyCombinations() > 0x1p32)
+    return emitOpError() << "has too many combinations of keys to be dense";
+  return success();
+}
+
+LogicalResult HashJoinSinkOp::verify() {
+  if (!getState().getType().getSchema().getFlagged())
+    return emitOpError() << "needs a flagged join";
+  return success();
+}
+
+LogicalResult HashJoinProbeOp::verifyRegions() {
+  const SchemaAttr schema = getState().getType().getSchema();
+  const ProbeKind kind = getKind();
+  const bool marks = kind == ProbeKind::Mark || kind == ProbeKind::Any ||
+                     kind == ProbeKind::In || kind == ProbeKind::Single;
+  if (marks != getMarker().has_value())
+    return emitOpError() << (marks ? "needs a" : "allows no") << " marker";
+  const bool hasConditions = !sql::yielded(getConditions()).empty();
+  if (kind == ProbeKind::Any && !hasConditions)
+    return emitOpError() << "needs a condition to test";
+  if (kind == ProbeKind::In && (hasConditions || schema.getKeys().size() != 1))
+    return emitOpError() << "needs one key and no condition";
+  if (kind == ProbeKind::Flag && !schema.getFlagged())
+    return emitOpError() << "needs a flagged join";
+  return verifyFills(*this, sql::yielded(getKeys()).getTypes(),
+                     schema.getKeys());
+}
+
+LogicalResult BufferInitOp::verify() {
+  const ArrayRef<OrderAttr> order = getOrder().value_or(ArrayRef<OrderAttr>());
+  for (const OrderAttr key : order)
+    if (!hasColumn(getType().getSchema().getValues(), key.getColumn()))
+      return emitOpError() << "finds no " << key.getColumn();
+  if (getPer() > order.size())
+    return emitOpError() << "counts per " << getPer() << " of " << order.size()
+                         << " columns";
+  return success();
+}

@@ -1,0 +1,13 @@
+add_mlir_dialect_library(PlaitSql
+  Expressions.cpp
+  InferFacts.cpp
+  SqlDialect.cpp
+  SqlFolders.cpp
+  SqlOps.cpp
+
+  DISABLE_INSTALL
+  LINK_LIBS PUBLIC
+  MLIR
+  PlaitCatalog
+)
+plait_compiler_library(PlaitSql Ir)

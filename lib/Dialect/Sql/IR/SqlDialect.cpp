@@ -1,0 +1,205 @@
+#include "plait/Dialect/Sql/IR/Sql.h"
+#include "plait/Support/Spelling.h"
+
+#include "mlir/IR/DialectImplementation.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::sql;
+using plait::Datum;
+using plait::Int128;
+using plait::IntegerRange;
+using plait::LogicalType;
+
+#include "plait/Dialect/Sql/IR/SqlEnums.cpp.inc"
+#include "plait/Dialect/Sql/IR/SqlInterfaces.cpp.inc"
+#include "plait/Dialect/Sql/IR/SqlOpsDialect.cpp.inc"
+#define GET_TYPEDEF_CLASSES
+#include "plait/Dialect/Sql/IR/SqlOpsTypes.cpp.inc"
+#define GET_ATTRDEF_CLASSES
+#include "plait/Dialect/Sql/IR/SqlAttributes.cpp.inc"
+
+llvm::hash_code plait::hash_value(LogicalType type) {
+  return llvm::hash_combine(type.id, type.precision, type.scale);
+}
+
+llvm::hash_code plait::hash_value(const IntegerRange &range) {
+  return llvm::hash_combine(static_cast<int64_t>(range.min),
+                            static_cast<int64_t>(range.max));
+}
+
+void SqlDialect::initialize() {
+  addTypes<ValueType>();
+  addAttributes<
+#define GET_ATTRDEF_LIST
+#include "plait/Dialect/Sql/IR/SqlAttributes.cpp.inc"
+      >();
+  addOperations<
+#define GET_OP_LIST
+#include "plait/Dialect/Sql/IR/SqlOps.cpp.inc"
+      >();
+}
+
+Operation *SqlDialect::materializeConstant(OpBuilder &builder, Attribute value,
+                                           Type type, Location loc) {
+  return ConstantOp::create(builder, loc, type, cast<LiteralAttr>(value));
+}
+
+Type SqlDialect::parseType(DialectAsmParser &parser) const {
+  const SMLoc loc = parser.getCurrentLocation();
+  StringRef name;
+  if (parser.parseKeyword(&name))
+    return {};
+  const std::optional<plait::TypeId> id = plait::typeWithMnemonic(name);
+  if (!id) {
+    parser.emitError(loc) << "unknown SQL type '" << name << "'";
+    return {};
+  }
+  if (id != plait::TypeId::Decimal)
+    return ValueType::get(getContext(), *id);
+
+  int precision = 0;
+  int scale = 0;
+  if (parser.parseLess() || parser.parseInteger(precision) ||
+      parser.parseComma() || parser.parseInteger(scale) ||
+      parser.parseGreater())
+    return {};
+  if (precision < 1 || precision > LogicalType::kMaxDecimalDigits ||
+      scale < 0 || scale > precision) {
+    parser.emitError(loc) << "a decimal has 1 to 38 digits, and at most as "
+                             "many after the point";
+    return {};
+  }
+  return ValueType::get(getContext(), LogicalType::decimal(precision, scale));
+}
+
+void SqlDialect::printType(Type type, DialectAsmPrinter &printer) const {
+  const LogicalType logical = logicalType(type);
+  printer << plait::mnemonic(logical.id);
+  if (logical.id == plait::TypeId::Decimal)
+    printer << '<' << int{logical.precision} << ", " << int{logical.scale}
+            << '>';
+}
+
+Attribute ColumnAttr::parse(AsmParser &parser, Type) {
+  StringAttr name;
+  sql::ValueType type;
+  if (parser.parseSymbolName(name) || parser.parseColonType(type))
+    return {};
+  return get(parser.getContext(), name, type);
+}
+
+void ColumnAttr::print(AsmPrinter &printer) const {
+  printer.printSymbolName(getName());
+  printer << " : " << Type(getType());
+}
+
+LiteralAttr LiteralAttr::get(MLIRContext *context, const plait::Value &value) {
+  const Type type = sql::ValueType::get(context, value.type());
+  if (value.isNull())
+    return get(context, type, true, "");
+  const Datum datum = value.datum();
+  if (value.type().isString())
+    return get(context, type, false, datum.text());
+  return get(context, type, false,
+             {reinterpret_cast<const char *>(&datum), sizeof datum});
+}
+
+Datum LiteralAttr::getDatum() const {
+  if (logicalType(getType()).isString())
+    return Datum::of(plait::StringView(getBytes()));
+  Datum datum;
+  llvm::copy(getBytes(), reinterpret_cast<char *>(&datum));
+  return datum;
+}
+
+plait::Value LiteralAttr::getValue() const {
+  const LogicalType type = logicalType(getType());
+  return getNull() ? plait::Value::nullOf(type)
+                   : plait::Value(type, getDatum());
+}
+
+Attribute LiteralAttr::parse(AsmParser &parser, Type) {
+  const SMLoc loc = parser.getCurrentLocation();
+  const bool null = succeeded(parser.parseOptionalKeyword("null"));
+  std::string text;
+  sql::ValueType type;
+  if ((!null && parser.parseString(&text)) || parser.parseColonType(type))
+    return {};
+  const LogicalType logical = type.getLogical();
+  if (null || logical.isString())
+    return get(parser.getContext(), type, null, text);
+  if (const std::optional<Datum> datum = plait::parseDatum(logical, text))
+    return get(parser.getContext(), plait::Value(logical, *datum));
+  parser.emitError(loc) << '"' << text << "\" is not a " << type;
+  return {};
+}
+
+void LiteralAttr::print(AsmPrinter &printer) const {
+  if (getNull())
+    printer << "null";
+  else if (logicalType(getType()).isString())
+    printer.printString(getBytes());
+  else
+    printer.printString(getValue().str());
+  printer << " : " << getType();
+}
+
+FactsAttr FactsAttr::get(MLIRContext *context, const Facts &facts, Type type) {
+  const bool saysMore = logicalType(type).isIntegerBacked() &&
+                        facts.range != logicalType(type).range();
+  return get(context, facts.nullable,
+             saysMore ? std::optional(facts.range) : std::nullopt);
+}
+
+Facts FactsAttr::getFacts(Type type) const {
+  Facts facts = Facts::of(logicalType(type), getNullable());
+  facts.range = getRange().value_or(facts.range);
+  return facts;
+}
+
+static ParseResult parseBound(AsmParser &parser, Int128 &bound) {
+  APInt wide;
+  if (parser.parseInteger(wide))
+    return failure();
+  wide = wide.sextOrTrunc(128);
+  std::memcpy(&bound, wide.getRawData(), sizeof bound);
+  return success();
+}
+
+static APInt toApInt(Int128 value) {
+  return {128,
+          {static_cast<uint64_t>(value), static_cast<uint64_t>(value >> 64)}};
+}
+
+Attribute FactsAttr::parse(AsmParser &parser, Type) {
+  bool nullable = true;
+  std::optional<IntegerRange> range;
+  const auto parseFact = [&]() -> ParseResult {
+    if (succeeded(parser.parseOptionalKeyword("not_null"))) {
+      nullable = false;
+      return success();
+    }
+    IntegerRange &bounds = range.emplace();
+    return failure(parser.parseKeyword("range") || parser.parseLSquare() ||
+                   parseBound(parser, bounds.min) || parser.parseComma() ||
+                   parseBound(parser, bounds.max) || parser.parseRSquare());
+  };
+  if (parser.parseCommaSeparatedList(AsmParser::Delimiter::LessGreater,
+                                     parseFact))
+    return {};
+  return get(parser.getContext(), nullable, range);
+}
+
+void FactsAttr::print(AsmPrinter &printer) const {
+  llvm::ListSeparator comma;
+  raw_ostream &os = printer.getStream();
+  os << '<';
+  if (!getNullable())
+    os << comma << "not_null";
+  if (const std::optional<IntegerRange> range = getRange())
+    os << comma << "range [" << toApInt(range->min) << ", "
+       << toApInt(range->max) << ']';
+  os << '>';
+}

@@ -1,0 +1,136 @@
+#include "CodeGeneration.h"
+
+#include "plait/Jit/Jit.h"
+
+#include <oneapi/tbb/task_group.h>
+
+namespace plait::engine {
+namespace {
+
+using mlir::operate::RunOp;
+
+/// The names of a unit's functions, which do not depend on the pipeline's place
+/// in its query, so that the code cache can serve it in any.
+constexpr llvm::StringLiteral kPipelineName = "pipeline";
+constexpr llvm::StringLiteral kMergeName = "merge";
+
+jit::Jit::Symbols runtimeSymbols() {
+  jit::Jit::Symbols symbols;
+#define PLAIT_ADD_SYMBOL(name)                                                 \
+  symbols.emplace_back(#name, reinterpret_cast<void *>(&abi::name));
+  PLAIT_FOR_EACH_ABI_FUNCTION(PLAIT_ADD_SYMBOL)
+#undef PLAIT_ADD_SYMBOL
+  for (const Function &function : allFunctions())
+    symbols.emplace_back(abi::kernelSymbol(function),
+                         reinterpret_cast<void *>(function.kernel));
+  return symbols;
+}
+
+/// Never destroyed, since a result or a stream may hold code until the process
+/// ends.
+Expected<std::unique_ptr<jit::Jit>> &processJit() {
+  static auto *const instance = new auto(jit::Jit::create(runtimeSymbols()));
+  return *instance;
+}
+
+/// A level pays once the time it saves on each row makes up for its own.
+jit::Level levelFor(mlir::ModuleOp module, uint64_t rows) {
+  constexpr uint64_t kBalancedRows = 500'000;
+  constexpr uint64_t kBestRows = 20'000'000;
+  // Past this, LLVM's passes and register allocator take more than linear time.
+  constexpr size_t kMostOps = 5000;
+  size_t ops = 0;
+  module.walk([&](mlir::Operation *) { ++ops; });
+  if (const char *p = getenv("LEVEL"))
+    return rows < kBalancedRows ? jit::Level::Quick : jit::Level(atoi(p));
+  if (rows < kBalancedRows || ops > kMostOps)
+    return jit::Level::Quick;
+  return rows < kBestRows ? jit::Level::Balanced : jit::Level::Best;
+}
+
+Expected<jit::Unit> lowerToUnit(RunOp run, mlir::SymbolTable &functions,
+                                mlir::operate::Bindings &bindings) {
+  mlir::OwningOpRef<mlir::ModuleOp> module =
+      mlir::ModuleOp::create(run.getLoc());
+  auto lowered = mlir::operate::lowerPipeline(run, functions, *module);
+  if (mlir::failed(lowered))
+    return Error("internal error: a pipeline does not lower");
+  bindings = std::move(*lowered);
+  mlir::SymbolTable::setSymbolName(module->lookupSymbol(run.getPipeline()),
+                                   kPipelineName);
+  if (const std::optional<llvm::StringRef> merge = run.getMerge())
+    mlir::SymbolTable::setSymbolName(module->lookupSymbol(*merge), kMergeName);
+  return jit::Unit::translate(*module, levelFor(*module, run.getRows()));
+}
+
+template <typename Signature>
+std::optional<Error> findFunction(const jit::LoadedCode &code,
+                                  llvm::StringRef name, Signature *&function) {
+  Expected<void *> address = code.find(name);
+  if (!address)
+    return address.error();
+  function = reinterpret_cast<Signature *>(*address);
+  return std::nullopt;
+}
+
+std::optional<Error> compileUnit(jit::Unit unit, bool useCache, bool merges,
+                                 PipelineCode &code) {
+  Expected<std::unique_ptr<jit::Jit>> &jit = processJit();
+  if (!jit)
+    return jit.error();
+  Expected<jit::CodePtr> loaded = (*jit)->compile(std::move(unit), useCache);
+  if (!loaded)
+    return loaded.error();
+  code.owner = *loaded;
+  if (auto error = findFunction(**loaded, kPipelineName, code.function))
+    return error;
+  return merges ? findFunction(**loaded, kMergeName, code.merge) : std::nullopt;
+}
+
+} // namespace
+
+Expected<std::vector<PipelineCode>> generateCode(mlir::operate::PlanOp plan,
+                                                 mlir::SymbolTable &functions,
+                                                 bool useCache) {
+  const auto runs = llvm::to_vector(plan.getOps<RunOp>());
+  std::vector<PipelineCode> code(runs.size());
+  std::vector<std::optional<Error>> errors(runs.size());
+
+  // MLIR's part stays on this thread. The hottest pipelines take LLVM longest,
+  // so they start first.
+  auto order = llvm::to_vector(llvm::seq(runs.size()));
+  llvm::stable_sort(order, [&](size_t a, size_t b) {
+    return RunOp(runs[a]).getRows() > RunOp(runs[b]).getRows();
+  });
+  tbb::task_group tasks;
+  for (const size_t i : order) {
+    RunOp run = runs[i];
+    Expected<jit::Unit> unit = lowerToUnit(run, functions, code[i].bindings);
+    if (!unit) {
+      errors[i] = unit.error();
+      break;
+    }
+    tasks.run([&, i, merges = run.getMerge().has_value(),
+               unit = std::make_shared<jit::Unit>(std::move(*unit))] {
+      errors[i] = compileUnit(std::move(*unit), useCache, merges, code[i]);
+    });
+  }
+  tasks.wait();
+
+  for (const std::optional<Error> &error : errors)
+    if (error)
+      return *error;
+  return code;
+}
+
+Expected<std::string> printCode(mlir::ModuleOp module, uint64_t rows,
+                                Stage stage) {
+  Expected<jit::Unit> unit =
+      jit::Unit::translate(module, levelFor(module, rows));
+  if (!unit)
+    return unit.error();
+  unit->optimize();
+  return stage == Stage::Llvm ? unit->printIr() : unit->printAssembly();
+}
+
+} // namespace plait::engine

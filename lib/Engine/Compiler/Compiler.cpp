@@ -1,0 +1,156 @@
+#include "plait/Engine/Compiler.h"
+
+#include "CodeGeneration.h"
+#include "plait/Conversion/Passes.h"
+#include "plait/Dialect/Operate/Transforms/Passes.h"
+#include "plait/Dialect/Rel/Transforms/Passes.h"
+#include "plait/Engine/Registration.h"
+#include "plait/Engine/Stopwatch.h"
+#include "plait/Jit/Unit.h"
+
+#include "mlir/IR/Verifier.h"
+#include "mlir/Pass/PassManager.h"
+
+#include <cstdlib>
+
+namespace plait::engine {
+
+using frontend::BoundQuery;
+using mlir::operate::PlanOp;
+
+/// An MLIR context, and the pass managers that lead to each stage.
+class Compiler::Context {
+public:
+  Context() {
+    mlir::DialectRegistry registry;
+    registerDialects(registry);
+    jit::registerTranslations(registry);
+    mlir.appendDialectRegistry(registry);
+    mlir.loadAllAvailableDialects();
+    mlir.printOpOnDiagnostic(false);
+    mlir.getDiagEngine().registerHandler(
+        [this](mlir::Diagnostic &diagnostic) { remember(diagnostic); });
+
+    mlir::rel::buildOptimizerPipeline(optimize, &tables);
+    convert.addPass(mlir::operate::createConvertRelToOperate());
+    pushFilters.addPass(mlir::operate::createPushFiltersIntoScans());
+    lower.addPass(mlir::operate::createConvertOperateToLLVM());
+    for (mlir::PassManager *passes :
+         {&optimize, &convert, &pushFilters, &lower})
+      passes->enableVerifier(verifies);
+  }
+
+  /// Runs one of the pass managers.
+  std::optional<Error> run(mlir::PassManager &passes, BoundQuery &query) {
+    firstError.reset();
+    tables.swap(query.tables);
+    const bool ok = (!verifies || succeeded(mlir::verify(*query.module))) &&
+                    succeeded(passes.run(*query.module));
+    tables.swap(query.tables);
+    if (ok)
+      return std::nullopt;
+    return firstError.value_or(Error("internal error: a pass failed"));
+  }
+
+  /// Takes a query to `rel`, to `operate`, or on to just before lowering.
+  std::optional<Error> prepare(BoundQuery &query, Stage stage) {
+    std::optional<Error> error = run(optimize, query);
+    if (!error && stage >= Stage::Operate)
+      error = run(convert, query);
+    if (error || stage <= Stage::Operate)
+      return error;
+    query.module->walk([&](mlir::operate::ScanInitOp scan) {
+      scan.setLastingStrings(
+          query.tables.find(scan.getTable())->second->ownsStrings());
+    });
+    return run(pushFilters, query);
+  }
+
+  mlir::MLIRContext mlir{mlir::MLIRContext::Threading::DISABLED};
+  mlir::PassManager lower{&mlir};
+
+private:
+  void remember(mlir::Diagnostic &diagnostic) {
+    if (firstError ||
+        diagnostic.getSeverity() != mlir::DiagnosticSeverity::Error)
+      return;
+    firstError =
+        Error(diagnostic.str(), mlir::sql::placeOf(diagnostic.getLocation()));
+  }
+
+  /// Verifying after each pass would double the time of planning, so only the
+  /// tests ask for it.
+  bool verifies = std::getenv("PLAIT_VERIFY_IR") != nullptr;
+  /// Those of the query whose passes are running.
+  TableSet tables;
+  std::optional<Error> firstError;
+  mlir::PassManager optimize{&mlir};
+  mlir::PassManager convert{&mlir};
+  mlir::PassManager pushFilters{&mlir};
+};
+
+static PlanOp planOf(const BoundQuery &query) {
+  return *query.module.get().getOps<PlanOp>().begin();
+}
+
+Compiler::Compiler() = default;
+Compiler::~Compiler() = default;
+
+Expected<frontend::BoundStatement>
+Compiler::bind(const frontend::StatementPtr &statement,
+               std::span<const Value> parameters,
+               frontend::Environment &environment) {
+  // A context never frees an attribute, so now and then it is replaced.
+  constexpr size_t kMostLoad = size_t{16} << 20;
+  constexpr size_t kLoadOfStatement = size_t{16} << 10;
+  constexpr size_t kLoadOfCharacter = 32;
+  if (!context || contextLoad > kMostLoad) {
+    context = std::make_unique<Context>();
+    contextLoad = 0;
+  }
+  contextLoad +=
+      kLoadOfStatement + kLoadOfCharacter * frontend::textOf(*statement).size();
+  for (const Value &parameter : parameters)
+    if (parameter.type().isString())
+      contextLoad += parameter.datum().text().size();
+  return frontend::bind(statement, parameters, environment, context->mlir);
+}
+
+Expected<std::shared_ptr<const runtime::Plan>>
+Compiler::compile(BoundQuery query, bool useCodeCache, Timings &timings) {
+  {
+    const Stopwatch watch(timings.planning);
+    if (std::optional<Error> error = context->prepare(query, Stage::MlirLlvm))
+      return *error;
+  }
+  const Stopwatch watch(timings.compiling);
+  mlir::SymbolTable functions(*query.module);
+  Expected<std::vector<PipelineCode>> code =
+      generateCode(planOf(query), functions, useCodeCache);
+  if (!code)
+    return code.error();
+  return std::make_shared<const runtime::Plan>(
+      assemblePlan(planOf(query), functions, query.tables, *code));
+}
+
+Expected<std::string> Compiler::emit(BoundQuery query, Stage stage) {
+  if (std::optional<Error> error = context->prepare(query, stage))
+    return *error;
+  if (stage >= Stage::MlirLlvm) {
+    uint64_t rows = 0;
+    for (auto run : planOf(query).getOps<mlir::operate::RunOp>())
+      rows = std::max(rows, run.getRows());
+    if (std::optional<Error> error = context->run(context->lower, query))
+      return *error;
+    if (stage > Stage::MlirLlvm)
+      return printCode(*query.module, rows, stage);
+  }
+  // The text ends as `plait-opt` ends its own.
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  query.module->print(stream);
+  stream << '\n';
+  return text;
+}
+
+} // namespace plait::engine

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "plait/Catalog/TableSet.h"
+#include "plait/Conversion/OperateToLLVM.h"
+#include "plait/Dialect/Operate/IR/Pipeline.h"
+#include "plait/Runtime/Plan.h"
+
+namespace plait::engine {
+
+/// A pipeline's machine code.
+struct PipelineCode {
+  mlir::operate::Bindings bindings;
+  abi::PipelineFunction *function = nullptr;
+  abi::MergeFunction *merge = nullptr;
+  std::shared_ptr<const void> owner;
+};
+
+/// Describes an `operate.plan` to the runtime, which knows no IR. `code` has an
+/// entry for each `operate.run`.
+runtime::Plan assemblePlan(mlir::operate::PlanOp plan,
+                           mlir::SymbolTable &functions, const TableSet &tables,
+                           llvm::ArrayRef<PipelineCode> code);
+
+} // namespace plait::engine

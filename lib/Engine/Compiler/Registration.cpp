@@ -1,0 +1,23 @@
+#include "plait/Engine/Registration.h"
+
+#include "plait/Conversion/Passes.h"
+#include "plait/Dialect/Operate/IR/Operate.h"
+#include "plait/Dialect/Operate/Transforms/Passes.h"
+#include "plait/Dialect/Rel/Transforms/Passes.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+void plait::registerDialects(mlir::DialectRegistry &registry) {
+  registry.insert<mlir::sql::SqlDialect, mlir::rel::RelDialect,
+                  mlir::operate::OperateDialect, mlir::arith::ArithDialect,
+                  mlir::func::FuncDialect, mlir::scf::SCFDialect,
+                  mlir::LLVM::LLVMDialect>();
+}
+
+void plait::registerPasses() {
+  mlir::rel::registerRelPasses();
+  mlir::operate::registerOperatePasses();
+  mlir::operate::registerPlaitConversionPasses();
+}

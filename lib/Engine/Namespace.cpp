@@ -1,0 +1,109 @@
+#include "Namespace.h"
+
+#include "plait/Formats/ArrowInterop.h"
+#include "plait/Formats/Files.h"
+#include "plait/Runtime/Query.h"
+#include "plait/Support/Text.h"
+
+#include <arrow/c/abi.h>
+
+#include <format>
+
+namespace plait::engine {
+
+using Kind = Namespace::Entry::Kind;
+
+static std::string_view describe(Kind kind) {
+  if (kind == Kind::Registered)
+    return "registered data";
+  return kind == Kind::Table ? "a table" : "a view";
+}
+
+const Namespace::Entry *Namespace::find(std::string_view name) const {
+  const auto found = entries.find(foldCase(name));
+  return found == entries.end() ? nullptr : &found->second;
+}
+
+std::vector<std::string> Namespace::names() const {
+  std::vector<std::string> all;
+  all.reserve(entries.size());
+  for (const auto &[key, entry] : entries)
+    all.push_back(entry.name);
+  return all;
+}
+
+bool Namespace::mayCreate(const frontend::Name &name, Kind kind,
+                          frontend::OnConflict onConflict) const {
+  const Entry *taken = find(name.text);
+  if (!taken ||
+      (onConflict == frontend::OnConflict::Replace && taken->kind == kind))
+    return true;
+  if (onConflict == frontend::OnConflict::Skip)
+    return false;
+  throw Error(std::format("\"{}\" already exists as {}", taken->name,
+                          describe(taken->kind)),
+              name.location);
+}
+
+void Namespace::put(Entry entry) {
+  std::string key = foldCase(entry.name);
+  entries.insert_or_assign(std::move(key), std::move(entry));
+}
+
+const Namespace::Entry &Namespace::require(const frontend::Name &name,
+                                           std::string_view what) const {
+  if (const Entry *entry = find(name.text))
+    return *entry;
+  throw Error(std::format("unknown {} \"{}\"{}", what, name.text,
+                          suggestion(name.text, names())),
+              name.location);
+}
+
+const Namespace::Entry &
+Namespace::findWritable(const frontend::Name &name) const {
+  const Entry &entry = require(name, "table");
+  if (entry.kind != Kind::Table)
+    throw Error(std::format("cannot insert into \"{}\", which is {}",
+                            entry.name, describe(entry.kind)),
+                name.location);
+  return entry;
+}
+
+void Namespace::drop(const frontend::Drop &statement) {
+  const Kind wanted = statement.view ? Kind::View : Kind::Table;
+  for (const frontend::Name &name : statement.names) {
+    if (statement.ifExists && !find(name.text))
+      continue;
+    const Entry &entry = require(name, statement.view ? "view" : "table");
+    if (entry.kind != wanted && entry.kind != Kind::Registered)
+      throw Error(std::format("\"{}\" is {}, not {}", entry.name,
+                              describe(entry.kind), describe(wanted)),
+                  name.location);
+  }
+  for (const frontend::Name &name : statement.names)
+    entries.erase(foldCase(name.text));
+}
+
+Expected<frontend::Environment::Entry>
+StatementEnvironment::find(const std::string &name) try {
+  if (const Namespace::Entry *entry = known.find(name))
+    return entry->value;
+  if (const auto earlier = found.find(name); earlier != found.end())
+    return Entry(earlier->second);
+  ArrowArrayStream stream{};
+  if (!known.finder || !known.finder(name, &stream))
+    return Entry();
+  return Entry(found[name] = formats::importArrow(&stream));
+} catch (...) {
+  return runtime::currentError();
+}
+
+Expected<std::shared_ptr<const Table>>
+StatementEnvironment::openFiles(const FileRequest &request) try {
+  openedFiles = true;
+  return formats::openFiles(request, memory);
+} catch (...) {
+  return runtime::currentError();
+}
+
+} // namespace plait::engine

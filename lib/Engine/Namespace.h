@@ -1,0 +1,67 @@
+#pragma once
+
+#include "plait/Frontend/Sql/Frontend.h"
+#include "plait/Plait.h"
+
+#include <map>
+
+namespace plait::engine {
+
+/// A connection's tables and views. Methods throw `Error`, and then change
+/// nothing.
+class Namespace {
+public:
+  struct Entry {
+    enum class Kind : uint8_t { Table, View, Registered };
+
+    /// As it was spelled.
+    std::string name;
+    Kind kind = Kind::Table;
+    frontend::Environment::Entry value;
+  };
+
+  const Entry *find(std::string_view name) const;
+  std::vector<std::string> names() const;
+
+  /// Whether a CREATE of this kind should go ahead.
+  bool mayCreate(const frontend::Name &name, Entry::Kind kind,
+                 frontend::OnConflict onConflict) const;
+  /// Replaces any entry of that name.
+  void put(Entry entry);
+  /// The entry of a table that INSERT can add to.
+  const Entry &findWritable(const frontend::Name &name) const;
+  void drop(const frontend::Drop &statement);
+
+  Connection::TableFinder finder;
+
+private:
+  const Entry &require(const frontend::Name &name, std::string_view what) const;
+
+  /// By their names in folded case.
+  std::map<std::string, Entry> entries;
+};
+
+/// Shows the binder a namespace, files, and what the finder has.
+class StatementEnvironment final : public frontend::Environment {
+public:
+  StatementEnvironment(const Namespace &known,
+                       std::shared_ptr<MemoryAccount> memory)
+      : known(known), memory(std::move(memory)) {}
+
+  Expected<Entry> find(const std::string &name) override;
+  std::vector<std::string> names() override { return known.names(); }
+  Expected<std::shared_ptr<const Table>>
+  openFiles(const FileRequest &request) override;
+
+  /// Whether the statement reads data that can change without our knowing.
+  bool readsOutside() const { return openedFiles || !found.empty(); }
+
+private:
+  const Namespace &known;
+  std::shared_ptr<MemoryAccount> memory;
+  /// A stream can be read only once, however often the statement names it.
+  std::map<std::string, std::shared_ptr<const Table>> found;
+  bool openedFiles = false;
+};
+
+} // namespace plait::engine

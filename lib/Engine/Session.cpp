@@ -1,0 +1,199 @@
+#include "Session.h"
+
+#include "plait/Engine/Stopwatch.h"
+
+#include <format>
+
+namespace plait {
+
+using engine::Stopwatch;
+using frontend::BoundQuery;
+using Kind = engine::Namespace::Entry::Kind;
+
+template <typename T>
+static T valueOrThrow(Expected<T> expected) {
+  if (!expected)
+    throw Error(expected.error());
+  return std::move(*expected);
+}
+
+/// A plan holds its parameters, and its errors' places in the script.
+static std::string planKey(const Connection::State::Call &call) {
+  const SourceLocation place = frontend::locationOf(*call.statement);
+  const std::string_view text = frontend::textOf(*call.statement);
+  std::string key =
+      std::format("{}:{}:{}:{}", place.line, place.column, text.size(), text);
+  for (const Value &parameter : call.script->parameters) {
+    const std::string value = parameter.str();
+    key += std::format(":{}:{}:{}:{}", parameter.type().str(),
+                       parameter.isNull(), value.size(), value);
+  }
+  return key;
+}
+
+Connection::State::State(const Options &options) : settings(options, *memory) {}
+
+std::vector<Connection::State::Call> Connection::State::parse(Script script) {
+  Call call{.script = std::make_shared<const Script>(std::move(script)),
+            .cancel = runtime::CancelWatch(cancellations)};
+  auto statements = [&] {
+    const Stopwatch watch(call.timings.planning);
+    return frontend::parseScript(call.script->text);
+  }();
+  if (!statements)
+    throw statements.error().quoting(call.script->name, call.script->text);
+  std::vector<Call> calls;
+  for (frontend::StatementPtr &statement : *statements) {
+    call.statement = std::move(statement);
+    calls.push_back(call);
+    call.timings = {};
+  }
+  return calls;
+}
+
+Stream Connection::State::start(Call call) {
+  const auto stream = std::make_shared<Stream::State>();
+  stream->connection = shared_from_this();
+  stream->script = call.script;
+  perform(call, [&] {
+    stream->threads = settings.threads;
+    if (const std::optional<CompiledQuery> query = prepare(call)) {
+      for (const Field &field : query->schema)
+        stream->columns.push_back({field.name, field.type});
+      stream->execution = createExecution(call, *query);
+    }
+  });
+  stream->timings = call.timings;
+  return Stream(stream);
+}
+
+std::string Connection::State::emit(Call call, Stage stage) {
+  std::string code;
+  perform(call, [&] {
+    engine::StatementEnvironment environment(names, memory);
+    frontend::BoundStatement bound = bind(call, environment);
+    BoundQuery *query = std::get_if<BoundQuery>(&bound);
+    if (auto *create = std::get_if<frontend::CreateTable>(&bound))
+      query = &create->rows;
+    if (auto *insert = std::get_if<frontend::Insert>(&bound))
+      query = &insert->rows;
+    if (!query)
+      throw Error("this statement has no code to print",
+                  frontend::locationOf(*call.statement));
+    code = valueOrThrow(compiler.emit(std::move(*query), stage));
+  });
+  return code;
+}
+
+void Connection::State::update(
+    const std::function<void(engine::Namespace &)> &change) {
+  const std::scoped_lock lock(mutex);
+  plans.clear();
+  change(names);
+}
+
+void Connection::State::perform(const Call &call,
+                                const std::function<void()> &work) {
+  const std::scoped_lock lock(mutex);
+  // SET may replace the threads while they are in use here.
+  const std::shared_ptr<runtime::Threads> threads = settings.threads;
+  try {
+    call.cancel.throwIfCancelled();
+    threads->run(work);
+  } catch (...) {
+    throw runtime::currentError().quoting(call.script->name, call.script->text);
+  }
+}
+
+std::optional<Connection::State::CompiledQuery>
+Connection::State::prepare(Call &call) {
+  constexpr size_t kLongestKey = size_t{64} << 10;
+  const std::string key = planKey(call);
+  if (const CompiledQuery *cached = plans.find(key))
+    return *cached;
+
+  engine::StatementEnvironment environment(names, memory);
+  return std::visit(
+      [&]<typename T>(T &&statement) -> std::optional<CompiledQuery> {
+        if constexpr (std::same_as<T, BoundQuery>) {
+          CompiledQuery query = compile(call, std::forward<T>(statement));
+          if (settings.codeCache && !environment.readsOutside() &&
+              key.size() <= kLongestKey)
+            plans.insert(key, query, query.plan->pipelines.size());
+          return query;
+        } else {
+          plans.clear();
+          apply(call, std::forward<T>(statement));
+          return std::nullopt;
+        }
+      },
+      bind(call, environment));
+}
+
+frontend::BoundStatement
+Connection::State::bind(Call &call, engine::StatementEnvironment &environment) {
+  const Stopwatch watch(call.timings.planning);
+  return valueOrThrow(
+      compiler.bind(call.statement, call.script->parameters, environment));
+}
+
+Connection::State::CompiledQuery Connection::State::compile(Call &call,
+                                                            BoundQuery query) {
+  Schema schema = query.schema;
+  return {valueOrThrow(compiler.compile(std::move(query), settings.codeCache,
+                                        call.timings)),
+          std::move(schema)};
+}
+
+std::unique_ptr<runtime::Execution>
+Connection::State::createExecution(const Call &call,
+                                   const CompiledQuery &query) {
+  return std::make_unique<runtime::Execution>(
+      query.plan, std::make_unique<runtime::Query>(memory, call.cancel,
+                                                   settings.threads->count()));
+}
+
+std::shared_ptr<const Table>
+Connection::State::fill(Call &call, storage::TableBuilder &table,
+                        BoundQuery rows) {
+  const CompiledQuery query = compile(call, std::move(rows));
+  const Stopwatch watch(call.timings.running);
+  createExecution(call, query)->writeTo(table);
+  return table.finish();
+}
+
+void Connection::State::apply(Call &call, frontend::CreateTable statement) {
+  if (!names.mayCreate(statement.name, Kind::Table, statement.onConflict))
+    return;
+  const auto table = storage::createTable(
+      statement.rows.schema, std::make_shared<MemoryAccount>(memory));
+  names.put({statement.name.text, Kind::Table,
+             fill(call, *table, std::move(statement.rows))});
+}
+
+void Connection::State::apply(Call &, frontend::CreateView statement) {
+  if (names.mayCreate(statement.name, Kind::View, statement.onConflict))
+    names.put({statement.name.text, Kind::View, std::move(statement.view)});
+}
+
+void Connection::State::apply(Call &call, frontend::Insert statement) {
+  const engine::Namespace::Entry &entry = names.findWritable(statement.table);
+  const auto table = storage::extendTable(
+      *std::get<std::shared_ptr<const Table>>(entry.value));
+  names.put(
+      {entry.name, Kind::Table, fill(call, *table, std::move(statement.rows))});
+}
+
+void Connection::State::apply(Call &, const frontend::Drop &statement) {
+  names.drop(statement);
+}
+
+void Connection::State::apply(Call &, const frontend::Set &statement) {
+  try {
+    settings.set(statement.setting.text, statement.value);
+  } catch (const Error &error) {
+    throw Error(error.what(), statement.setting.location);
+  }
+}
+
+} // namespace plait

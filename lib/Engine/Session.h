@@ -1,0 +1,74 @@
+#pragma once
+
+#include "Namespace.h"
+#include "Rows.h"
+#include "Settings.h"
+#include "plait/Engine/Compiler.h"
+#include "plait/Support/RecentCache.h"
+
+#include <mutex>
+
+namespace plait {
+
+/// What a connection holds, and how it runs a statement.
+///
+/// A query holds the lock only until it is compiled: tables never change, so it
+/// can then run beside others. A statement that makes a change holds it to the
+/// end, and makes the change as its last step.
+struct Connection::State : std::enable_shared_from_this<State> {
+  /// One statement of a script.
+  struct Call {
+    std::shared_ptr<const Script> script;
+    frontend::StatementPtr statement;
+    runtime::CancelWatch cancel;
+    Timings timings;
+  };
+
+  explicit State(const Options &options);
+
+  /// Throws `Error`.
+  std::vector<Call> parse(Script script);
+  /// Runs a statement, but of a query only its compilation. Throws `Error`.
+  Stream start(Call call);
+  std::string emit(Call call, Stage stage);
+
+  /// Calls `change` under the lock, and forgets the plans that it may outdate.
+  void update(const std::function<void(engine::Namespace &)> &change);
+
+  std::shared_ptr<MemoryAccount> memory = std::make_shared<MemoryAccount>();
+  std::atomic<uint64_t> cancellations = 0;
+
+private:
+  struct CompiledQuery {
+    std::shared_ptr<const runtime::Plan> plan;
+    Schema schema;
+  };
+
+  /// Runs `work` under the lock and on the threads, and gives its errors their
+  /// place in the script.
+  void perform(const Call &call, const std::function<void()> &work);
+  std::optional<CompiledQuery> prepare(Call &call);
+  frontend::BoundStatement bind(Call &call,
+                                engine::StatementEnvironment &environment);
+  CompiledQuery compile(Call &call, frontend::BoundQuery query);
+  std::unique_ptr<runtime::Execution>
+  createExecution(const Call &call, const CompiledQuery &query);
+  std::shared_ptr<const Table> fill(Call &call, storage::TableBuilder &table,
+                                    frontend::BoundQuery rows);
+
+  void apply(Call &call, frontend::CreateTable statement);
+  void apply(Call &call, frontend::CreateView statement);
+  void apply(Call &call, frontend::Insert statement);
+  void apply(Call &call, const frontend::Drop &statement);
+  void apply(Call &call, const frontend::Set &statement);
+
+  static constexpr size_t kCachedPipelines = 1024;
+
+  std::mutex mutex;
+  engine::Settings settings;
+  engine::Namespace names;
+  engine::Compiler compiler;
+  RecentCache<CompiledQuery> plans{kCachedPipelines};
+};
+
+} // namespace plait

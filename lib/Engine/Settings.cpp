@@ -1,0 +1,69 @@
+#include "Settings.h"
+
+#include "plait/Support/Spelling.h"
+#include "plait/Support/Text.h"
+
+#include <format>
+
+namespace plait::engine {
+
+static bool asSwitch(const std::string &name,
+                     const std::optional<Value> &value) {
+  if (!value)
+    return true;
+  if (const std::optional<Datum> on = parseDatum(TypeId::Boolean, value->str()))
+    return on->as<bool>();
+  throw Error(
+      std::format("{} must be true or false, not {}", name, value->str()));
+}
+
+Settings::Settings(Options options, MemoryAccount &memory)
+    : options(std::move(options)), memory(memory) {
+  setThreads(std::nullopt);
+  setMemoryLimit(std::nullopt);
+}
+
+void Settings::set(const std::string &name, const std::optional<Value> &value) {
+  const std::string key = foldCase(name);
+  if (key == "threads") {
+    setThreads(value);
+  } else if (key == "memory_limit") {
+    setMemoryLimit(value);
+  } else if (key == "code_cache") {
+    codeCache = asSwitch(key, value);
+  } else if (key == "file_cache") {
+    // No file is cached, so either value is already honoured.
+    asSwitch(key, value);
+  } else if (key == "temp_directory") {
+    throw Error("spilling to a temp_directory is not implemented");
+  } else if (key == "timezone") {
+    if (value && foldCase(value->str()) != "utc")
+      throw Error("time zones other than UTC are not implemented");
+  } else {
+    throw Error(std::format("unknown setting \"{}\"{}", name,
+                            suggestion(name, {"threads", "memory_limit",
+                                              "code_cache", "file_cache"})));
+  }
+}
+
+void Settings::setThreads(const std::optional<Value> &value) {
+  const std::string text =
+      value ? value->str() : std::to_string(options.threads);
+  const std::optional<Datum> parsed = parseDatum(TypeId::BigInt, text);
+  const int64_t count = parsed ? parsed->as<int64_t>() : -1;
+  if (count < (value ? 1 : 0) || count > runtime::Threads::kMaxCount)
+    throw Error(std::format("threads must be a number from 1 to {}, not {}",
+                            runtime::Threads::kMaxCount, text));
+  threads = std::make_shared<runtime::Threads>(count);
+}
+
+void Settings::setMemoryLimit(const std::optional<Value> &value) {
+  if (value)
+    memory.setLimit(parseByteSize(value->str()));
+  else if (options.memoryLimit.empty())
+    memory.setLimit(SIZE_MAX);
+  else
+    memory.setLimit(parseByteSize(options.memoryLimit));
+}
+
+} // namespace plait::engine

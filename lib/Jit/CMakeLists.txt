@@ -1,0 +1,11 @@
+add_mlir_library(PlaitJit
+  Jit.cpp
+  Target.cpp
+  Unit.cpp
+
+  DISABLE_INSTALL
+  LINK_LIBS PUBLIC
+  MLIR
+  PlaitSupport
+)
+plait_compiler_library(PlaitJit Ir)

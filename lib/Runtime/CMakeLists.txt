@@ -1,0 +1,24 @@
+add_plait_library(PlaitRuntime
+  BatchShare.cpp
+  Chunks.cpp
+  DenseAggregation.cpp
+  Execution.cpp
+  HashAggregation.cpp
+  HashJoin.cpp
+  OrderedBuffer.cpp
+  PipelineRun.cpp
+  Query.cpp
+  Rows.cpp
+  Sort.cpp
+  SortedBuffer.cpp
+  TableFeed.cpp
+  Threads.cpp
+  ValueKernels.cpp
+  Worker.cpp
+
+  LINK_LIBS
+  PlaitCatalog
+  PlaitStorage
+  TBB::tbb
+  hwy::hwy_contrib
+)

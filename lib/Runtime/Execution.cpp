@@ -1,0 +1,154 @@
+#include "plait/Runtime/Execution.h"
+
+#include "PipelineRun.h"
+#include "plait/Runtime/HashJoin.h"
+
+namespace plait::runtime {
+namespace {
+
+struct StateFactory {
+  Query &query;
+
+  std::unique_ptr<State> operator()(const Plan::Join &join) const {
+    return std::make_unique<HashJoin>(query, join.rowSize, join.exactKey);
+  }
+  std::unique_ptr<State> operator()(const Plan::HashGroups &groups) const {
+    return createHashAggregation(query, groups.rows);
+  }
+  std::unique_ptr<State> operator()(const Plan::DenseGroups &groups) const {
+    return createDenseAggregation(query, groups.rows, groups.places);
+  }
+  std::unique_ptr<State> operator()(const Plan::PlainGroup &group) const {
+    return createPlainAggregation(query, group.rows);
+  }
+  std::unique_ptr<State> operator()(const BufferOptions &options) const {
+    return createBuffer(query, options);
+  }
+};
+
+ChunkPtr storeLiterals(const Plan::LiteralSource &source, Query &query) {
+  const auto chunk = createChunk(source.formats, query.sharedMemory());
+  chunk->extend(source.rows.size());
+  for (size_t column = 0; column < source.formats.size(); ++column) {
+    const auto [type, nullable] = source.formats[column];
+    for (size_t row = 0; row < source.rows.size(); ++row) {
+      const std::optional<Datum> &value = source.rows[row][column];
+      value.value_or(Datum()).store(type, chunk->values(column), row);
+      if (nullable)
+        chunk->nulls(column)[row] = value ? 0 : 1;
+    }
+  }
+  return chunk;
+}
+
+} // namespace
+
+Execution::Execution(std::shared_ptr<const Plan> plan,
+                     std::unique_ptr<Query> query)
+    : plan(std::move(plan)), query(std::move(query)),
+      states(this->plan->states.size()) {
+  for (size_t i = 0; i < this->plan->pipelines.size(); ++i)
+    for (const size_t input : this->plan->pipelines[i].inputs)
+      states[input].lastReader = i;
+}
+
+Execution::~Execution() = default;
+
+std::vector<ChunkPtr> Execution::fetch(uint64_t wanted) {
+  result().pauseAt(wanted);
+  while (current < plan->pipelines.size()) {
+    advance();
+    if (result().wantsMorsel())
+      continue;
+    if (std::vector<ChunkPtr> rows = result().takeRows(); !rows.empty())
+      return rows;
+    // With nothing to take, the buffer has no use for more: its limit is met.
+    if (!result().wantsMorsel()) {
+      running.reset();
+      current = plan->pipelines.size();
+    }
+  }
+  finishedState(plan->resultState);
+  return result().takeRows();
+}
+
+void Execution::writeTo(storage::TableBuilder &table) {
+  const auto &options =
+      std::get<BufferOptions>(plan->states[plan->resultState]);
+  if (options.order.empty() && !options.limit && options.offset == 0)
+    states[plan->resultState].state =
+        createTableFeed(*query, options.formats, table);
+
+  // Rows that had to wait for a sort or a limit follow here.
+  storage::TableWriter &writer = table.addWriter();
+  for (auto chunks = fetch(); !chunks.empty(); chunks = fetch()) {
+    const std::unique_ptr<Scan> scan = scanChunks(chunks);
+    const std::unique_ptr<MorselReader> reader = scan->openReader();
+    while (reader->nextMorsel()) {
+      query->throwIfStopped();
+      while (const Batch *batch = reader->nextBatch())
+        writer.append(0, *batch);
+    }
+  }
+}
+
+State &Execution::stateAt(size_t index) {
+  std::unique_ptr<State> &state = states[index].state;
+  if (!state)
+    state = std::visit(StateFactory{*query}, plan->states[index]);
+  return *state;
+}
+
+State &Execution::finishedState(size_t index) {
+  State &state = stateAt(index);
+  if (!std::exchange(states[index].finished, true))
+    state.finish();
+  return state;
+}
+
+RowBuffer &Execution::result() {
+  return static_cast<RowBuffer &>(stateAt(plan->resultState));
+}
+
+std::unique_ptr<Scan> Execution::openSource(const Plan::Pipeline &pipeline) {
+  if (const auto *source = std::get_if<Plan::StateSource>(&pipeline.source))
+    return finishedState(source->state).scan();
+  if (const auto *source = std::get_if<Plan::LiteralSource>(&pipeline.source))
+    return scanChunks({storeLiterals(*source, *query)});
+
+  const auto &source = std::get<Plan::TableSource>(pipeline.source);
+  ScanRequest request = source.request;
+  for (const auto &[state, column] : source.joinKeys)
+    request.filters.push_back(
+        {column, static_cast<HashJoin &>(finishedState(state)).keyFilter()});
+  return source.table->scan(std::move(request), query->memory());
+}
+
+void Execution::advance() {
+  const Plan::Pipeline &pipeline = plan->pipelines[current];
+  StateSlot *output = pipeline.output ? &states[*pipeline.output] : nullptr;
+  if (!running) {
+    std::vector<const abi::JoinTable *> joins;
+    for (const size_t input : pipeline.inputs) {
+      const auto *join = dynamic_cast<HashJoin *>(&finishedState(input));
+      joins.push_back(join ? &join->table() : nullptr);
+    }
+    running = std::make_unique<PipelineRun>(
+        *query, pipeline, openSource(pipeline), std::move(joins),
+        pipeline.output ? &stateAt(*pipeline.output) : nullptr,
+        output ? output->nextPosition : 0);
+  }
+
+  // Only the result's buffer pauses a pipeline; any other has met its limit.
+  if (!running->run() && pipeline.output == plan->resultState)
+    return;
+  if (output)
+    output->nextPosition = running->endPosition();
+  running.reset();
+  for (const size_t input : pipeline.inputs)
+    if (states[input].lastReader == current && input != plan->resultState)
+      states[input].state.reset();
+  ++current;
+}
+
+} // namespace plait::runtime

@@ -1,0 +1,67 @@
+#include "Worker.h"
+
+namespace plait::runtime {
+
+Worker::Worker(Query &query, unsigned index, Scan &source, State *output,
+               uint64_t firstPosition)
+    : query(query), index(index), reader(source.openReader()), output(output),
+      share(output ? &output->shareOf(index) : nullptr),
+      firstPosition(firstPosition), end(firstPosition), scratch(*this) {
+  sink = share ? share->view() : nullptr;
+  kernels = &scratch;
+}
+
+bool Worker::nextBatch() {
+  scratch.bytes.reset();
+  while (mayContinue() && (inMorsel || startMorsel())) {
+    const Batch *next =
+        !share || share->wantsBatch() ? reader->nextBatch() : nullptr;
+    inMorsel = next != nullptr;
+    if (next && next->size > 0) {
+      batch = *next;
+      return true;
+    }
+  }
+  return false;
+}
+
+// Workers pause only here, between morsels, so that every morsel handed out is
+// complete when the pipeline returns, and its rows' place is settled.
+bool Worker::startMorsel() {
+  if (output && !output->wantsMorsel())
+    return false;
+  const std::optional<uint64_t> morsel = reader->nextMorsel();
+  exhausted = !morsel;
+  if (exhausted)
+    return false;
+  end = firstPosition + *morsel + 1;
+  if (share)
+    share->startMorsel(firstPosition + *morsel);
+  return true;
+}
+
+char *Worker::Scratch::allocate(size_t size) noexcept {
+  return worker.guard(
+      [&] { return bytes.allocate(std::max<size_t>(size, 1)); });
+}
+
+} // namespace plait::runtime
+
+int32_t plait::abi::plaitNextBatch(Worker *worker) noexcept {
+  auto &self = runtime::Worker::from(worker);
+  return self.guard([&] { return self.nextBatch(); });
+}
+
+int32_t plait::abi::plaitMayContinue(Worker *worker) noexcept {
+  return runtime::Worker::from(worker).mayContinue();
+}
+
+const char *plait::abi::plaitKeepBytes(Worker *worker, const char *bytes,
+                                       uint64_t size) noexcept {
+  auto &self = runtime::Worker::from(worker);
+  return self.guard([&] {
+    char *copy = self.lastingStrings().allocate(size);
+    std::memcpy(copy, bytes, size);
+    return copy;
+  });
+}

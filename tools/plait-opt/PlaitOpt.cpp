@@ -1,0 +1,14 @@
+#include "plait/Engine/Registration.h"
+
+#include "mlir/IR/DialectRegistry.h"
+#include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "mlir/Transforms/Passes.h"
+
+int main(int argc, char **argv) {
+  mlir::registerTransformsPasses();
+  plait::registerPasses();
+  mlir::DialectRegistry registry;
+  plait::registerDialects(registry);
+  return mlir::asMainReturnCode(
+      mlir::MlirOptMain(argc, argv, "Plait's MLIR driver\n", registry));
+}
