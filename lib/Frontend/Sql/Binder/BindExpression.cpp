@@ -1,0 +1,332 @@
+#include "Binder.h"
+
+#include "plait/Frontend/Sql/Limits.h"
+
+#include <chrono>
+
+namespace plait::frontend {
+
+using ast::Form;
+using sql::Predicate;
+
+static Predicate predicateOf(ast::Comparison comparison) {
+  // In the order of `ast::Comparison`.
+  constexpr Predicate kPredicates[] = {
+      Predicate::Eq, Predicate::Ne, Predicate::Lt,         Predicate::Le,
+      Predicate::Gt, Predicate::Ge, Predicate::NotDistinct};
+  return kPredicates[static_cast<size_t>(comparison)];
+}
+
+/// The predicate that is true where `predicate` is false.
+static Predicate opposite(Predicate predicate) {
+  constexpr std::pair<Predicate, Predicate> kPairs[] = {
+      {Predicate::Eq, Predicate::Ne},
+      {Predicate::Lt, Predicate::Ge},
+      {Predicate::Gt, Predicate::Le}};
+  for (const auto &[one, other] : kPairs)
+    if (predicate == one || predicate == other)
+      return predicate == one ? other : one;
+  llvm_unreachable("ALL takes no IS NOT DISTINCT FROM");
+}
+
+Scalar Binder::bind(const Expr &expr, Scope &scope) {
+  const auto place = reporter.at(expr.location);
+  const llvm::SaveAndRestore level(expressionDepth, expressionDepth + 1);
+  if (expressionDepth > kMaxExpressionDepth)
+    reporter.fail(
+        "expressions may nest at most " + Twine(kMaxExpressionDepth) +
+        " deep; each operator of a chain such as a + b + c is a level");
+  if (reporter.failure())
+    return scalars.null();
+  return std::visit(
+      [&](const auto &node) { return bindNode(node, expr, scope); }, expr.node);
+}
+
+Scalars Binder::bindAll(ArrayRef<const Expr *> exprs, Scope &scope) {
+  Scalars values;
+  for (const Expr *expr : exprs)
+    values.push_back(bind(*expr, scope));
+  return values;
+}
+
+/// Any other expression is a row of one.
+Scalars Binder::bindRow(const Expr &expr, Scope &scope) {
+  return expr.is(Form::Row) ? bindAll(expr.operands, scope)
+                            : Scalars{bind(expr, scope)};
+}
+
+Scalar Binder::bindCondition(const Expr &expr, Scope &scope, StringRef user) {
+  const auto place = reporter.at(expr.location);
+  return asCondition(scalars, bind(expr, scope), user);
+}
+
+Scalar Binder::bindValue(const Value &value) {
+  return value.type() == TypeId::Text && !value.isNull()
+             ? scalars.untyped(value)
+             : scalars.constant(value);
+}
+
+Scalar Binder::bindNode(const ast::Literal &node, const Expr &, Scope &) {
+  return bindValue(node.value);
+}
+
+Scalar Binder::bindNode(const ast::Parameter &node, const Expr &, Scope &) {
+  if (!openViews.empty())
+    return scalars.fail("a view cannot have parameters");
+  if (node.number > parameters.size())
+    return scalars.fail("parameter $" + Twine(node.number) +
+                        " has no value; the statement was given " +
+                        counted(parameters.size(), "parameter"));
+  return bindValue(parameters[node.number - 1]);
+}
+
+Scalar Binder::readColumn(const NamedColumn &named) {
+  if (named.column)
+    return scalars.read(named.column);
+  return scalars.fail("column " + inQuotes(named.name) +
+                      " has the unsupported type " +
+                      printable(named.unsupportedType));
+}
+
+Scalar Binder::readColumn(const NamedColumn &named, Scope &owner) {
+  owner.reads.push_back({named.column, named.name, reporter.place()});
+  return readColumn(named);
+}
+
+Scalar Binder::bindNode(const ast::Column &node, const Expr &, Scope &scope) {
+  const std::string table = foldCase(node.table);
+  for (Scope *owner = &scope; owner; owner = owner->outer) {
+    const auto found = owner->names.find(table, node.name);
+    if (found.size() == 1)
+      return readColumn(*found.front(), *owner);
+    if (found.size() > 1) {
+      const StringRef first = found[0]->table;
+      const StringRef second = found[1]->table;
+      const bool qualifiable =
+          first != second && !first.empty() && !second.empty();
+      return scalars.fail("column " + inQuotes(node.name) + " is ambiguous" +
+                          (qualifiable ? ": both " + inQuotes(first) + " and " +
+                                             inQuotes(second) + " have it"
+                                       : ""));
+    }
+    if (!table.empty() && owner->names.hasTable(table))
+      break;
+  }
+  // Aliases come last, so that they change the meaning of no standard query.
+  const auto alias = scope.aliases.find(foldCase(node.name));
+  if (!table.empty() || alias == scope.aliases.end())
+    return failUnknown(node, scope);
+  if (!alias->second)
+    return scalars.fail("the alias " + inQuotes(node.name) + " is ambiguous");
+  scope.reads.push_back({});
+  return alias->second;
+}
+
+Scalar Binder::failUnknown(const ast::Column &column, const Scope &scope) {
+  const std::string table = foldCase(column.table);
+  std::vector<std::string> columns;
+  llvm::SetVector<StringRef> tableNames;
+  for (const Scope *owner = &scope; owner; owner = owner->outer) {
+    for (const NamedColumn &named : owner->names.all()) {
+      tableNames.insert(named.table);
+      if (named.isUnder(table))
+        columns.push_back(named.name);
+    }
+  }
+  if (!table.empty() && columns.empty())
+    return scalars.fail(
+        "no table " + inQuotes(column.table) + " can be seen from here" +
+        suggestion(table, {tableNames.begin(), tableNames.end()}));
+  if (table.empty())
+    for (const StringRef alias : scope.aliases.keys())
+      columns.emplace_back(alias);
+  return scalars.fail("unknown column " + inQuotes(column.name) +
+                      (table.empty() ? "" : " of " + inQuotes(column.table)) +
+                      suggestion(column.name, columns));
+}
+
+Scalar Binder::bindNode(const ast::Operator &node, const Expr &expr,
+                        Scope &scope) {
+  return applyOperator(scalars, node.symbol, bindAll(expr.operands, scope));
+}
+
+/// Null if `function` does not read the clock.
+Scalar Binder::readClock(StringRef function) {
+  if (!llvm::is_contained({"now", "current_timestamp", "current_date"},
+                          function))
+    return {};
+  if (!now)
+    now = std::chrono::duration_cast<std::chrono::microseconds>(
+              std::chrono::system_clock::now().time_since_epoch())
+              .count();
+  const Scalar instant =
+      scalars.constant({TypeId::TimestampTz, Datum::of(*now)});
+  return function == "current_date" ? castTo(scalars, instant, TypeId::Date)
+                                    : instant;
+}
+
+Scalar Binder::bindNode(const ast::Call &node, const Expr &expr, Scope &scope) {
+  if (const Scalar result = bindAggregate(node, expr, scope))
+    return result;
+  const Scalars arguments = bindAll(expr.operands, scope);
+  Scalar result = arguments.empty() ? readClock(node.name) : Scalar();
+  if (!result)
+    result = callFunction(scalars, node.name, arguments);
+  if (!result) {
+    std::vector<std::string> known = aggregateNames();
+    llvm::append_range(known, functionNames());
+    return scalars.fail("unknown function " + inQuotes(node.name) +
+                        suggestion(node.name, known));
+  }
+  if (node.star || node.distinct || node.filter)
+    return scalars.fail(
+        node.name + " is no aggregate, so it takes no *, DISTINCT or FILTER");
+  return result;
+}
+
+Scalar Binder::bindNode(const ast::Cast &node, const Expr &expr, Scope &scope) {
+  return explicitCast(scalars, bind(*expr.operands[0], scope), node);
+}
+
+Scalar Binder::bindNode(const ast::Compare &node, const Expr &expr,
+                        Scope &scope) {
+  const Scalars lhs = bindRow(*expr.operands[0], scope);
+  return compareRows(scalars, predicateOf(node.comparison), lhs,
+                     bindRow(*expr.operands[1], scope));
+}
+
+Scalar Binder::bindNode(const ast::Case &node, const Expr &expr, Scope &scope) {
+  ArrayRef<const Expr *> rest = expr.operands;
+  const Scalars subject =
+      node.hasSubject ? bindRow(*rest.consume_front(), scope) : Scalars();
+  Scalars conditions;
+  Scalars values;
+  while (rest.size() > 1) {
+    const Expr &when = *rest.consume_front();
+    const auto place = reporter.at(when.location);
+    conditions.push_back(
+        node.hasSubject
+            ? compareRows(scalars, Predicate::Eq, subject, bindRow(when, scope))
+            : bindCondition(when, scope, "WHEN"));
+    values.push_back(bind(*rest.consume_front(), scope));
+  }
+  values.push_back(bind(*rest.front(), scope));
+  unify(scalars, values, "CASE");
+  return scalars.choose(conditions, ArrayRef(values).drop_back(),
+                        values.back());
+}
+
+Scalar Binder::bindNode(const ast::Subquery &node, const Expr &expr,
+                        Scope &scope) {
+  // Each `?` is another parameter, and the IN of a NOT IN has no text.
+  const StringRef text = expr.source;
+  if (!scope.subqueries || text.empty() || text.contains('?'))
+    return bindSubquery(node, expr, scope);
+  if (const Scalar known = scope.subqueries->lookup(text))
+    return known;
+  const Scalar value = bindSubquery(node, expr, scope);
+  scope.subqueries->try_emplace(text, value);
+  return value;
+}
+
+Scalar Binder::bindSubquery(const ast::Subquery &node, const Expr &expr,
+                            Scope &scope) {
+  const Scalars tested =
+      expr.operands.empty() ? Scalars() : bindRow(*expr.operands[0], scope);
+  const size_t readsBefore = scope.reads.size();
+  Rows rows = bindQuery(*node.query, &scope);
+  Scalars row;
+  if (node.kind != ast::Subquery::Exists) {
+    const size_t wanted = std::max<size_t>(tested.size(), 1);
+    if (rows.outputs.size() != wanted)
+      return scalars.fail("this subquery must return " +
+                          counted(wanted, "column") + ", but returns " +
+                          Twine(rows.outputs.size()));
+    for (const ColumnAttr column :
+         relations.compute(rows.relation, rows.outputs))
+      row.push_back(scalars.read(column));
+  }
+
+  const bool single = node.kind == ast::Subquery::Scalar;
+  // `x < ALL (...)` is `NOT (x >= ANY (...))`.
+  const bool all = node.kind == ast::Subquery::All;
+  Subquery subquery{
+      .kind = single ? rel::JoinKind::Single : rel::JoinKind::Mark,
+      .rows = rows.relation,
+      .marker = relations.newColumn(single ? "many" : "found", TypeId::Boolean),
+      .location = expr.location};
+  for (const Scope::Read &read : llvm::drop_begin(scope.reads, readsBefore))
+    subquery.outerReads.push_back(read.column);
+  if (!tested.empty()) {
+    const Predicate predicate = predicateOf(node.comparison);
+    subquery.test = compareRows(scalars, all ? opposite(predicate) : predicate,
+                                tested, row);
+  }
+  const Scalar marker = scalars.read(subquery.marker);
+  relations.defer(std::move(subquery));
+  if (!single)
+    return all ? scalars.negate(marker) : marker;
+  const Scalar error = scalars.make<sql::RaiseOp>(
+      row[0].getType(),
+      "more than one row returned by a subquery used as an expression");
+  return scalars.choose(marker, error, row[0]);
+}
+
+Scalar Binder::bindBetween(const Expr &expr, Scope &scope) {
+  const Scalars value = bindRow(*expr.operands[0], scope);
+  const Scalars low = bindRow(*expr.operands[1], scope);
+  const Scalars high = bindRow(*expr.operands[2], scope);
+  const auto within = [&](ArrayRef<Scalar> from, ArrayRef<Scalar> to) {
+    return scalars.allOf({compareRows(scalars, Predicate::Ge, value, from),
+                          compareRows(scalars, Predicate::Le, value, to)});
+  };
+  return expr.is(Form::Between)
+             ? within(low, high)
+             : scalars.anyOf({within(low, high), within(high, low)});
+}
+
+Scalar Binder::bindIn(const Expr &expr, Scope &scope) {
+  const Scalars value = bindRow(*expr.operands[0], scope);
+  const ArrayRef<const Expr *> items = ArrayRef(expr.operands).drop_front();
+  if (value.size() == 1)
+    return isAmong(scalars, value[0], bindAll(items, scope));
+  Scalars tests;
+  for (const Expr *item : items)
+    tests.push_back(
+        compareRows(scalars, Predicate::Eq, value, bindRow(*item, scope)));
+  return scalars.anyOf(tests);
+}
+
+Scalar Binder::bindNode(Form form, const Expr &expr, Scope &scope) {
+  Scalars parts;
+  switch (form) {
+  case Form::And:
+  case Form::Or:
+    for (const Expr *operand : expr.operands)
+      parts.push_back(
+          bindCondition(*operand, scope, form == Form::And ? "AND" : "OR"));
+    return form == Form::And ? scalars.allOf(parts) : scalars.anyOf(parts);
+  case Form::Not:
+    return scalars.negate(bindCondition(*expr.operands[0], scope, "NOT"));
+  case Form::IsNull:
+  case Form::IsNotNull:
+    for (const Scalar value : bindRow(*expr.operands[0], scope)) {
+      const Scalar isNull = scalars.isNull(value);
+      parts.push_back(form == Form::IsNull ? isNull : scalars.negate(isNull));
+    }
+    return scalars.allOf(parts);
+  case Form::Between:
+  case Form::BetweenSymmetric:
+    return bindBetween(expr, scope);
+  case Form::In:
+    return bindIn(expr, scope);
+  case Form::Row:
+    return scalars.fail("a row can only be compared; rows as values are not "
+                        "implemented");
+  case Form::Default:
+    break;
+  }
+  return scalars.fail("DEFAULT is allowed only in the VALUES of an INSERT");
+}
+
+} // namespace plait::frontend

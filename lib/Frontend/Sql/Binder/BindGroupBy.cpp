@@ -1,0 +1,277 @@
+#include "Binder.h"
+
+#include <set>
+
+// The clauses after GROUP BY are first bound as if they read rows. Here each
+// part of them that equals a key becomes a read of that key's column; a column
+// of the rows that is still read afterwards is the user's mistake.
+
+namespace plait::frontend {
+namespace {
+
+/// Positions among the keys.
+using GroupingSet = llvm::SetVector<size_t>;
+
+/// Builds the operators of one GROUP BY.
+class Grouper {
+public:
+  Grouper(ScalarBuilder &scalars, RelationBuilder &relations, Scope &scope)
+      : scalars(scalars), relations(relations), scope(scope),
+        aggregates(scope.aggregates) {}
+
+  /// Returns the key's position. Equal keys share one.
+  size_t addKey(Scalar value) {
+    return keys.try_emplace(value, keys.size()).first->second;
+  }
+
+  Relation group(Relation input, ArrayRef<GroupingSet> sets) {
+    std::vector<Output> computed;
+    for (const Scalar key : llvm::make_first_range(keys))
+      computed.push_back({"key", key});
+    for (const auto &[result, call] : aggregates.calls)
+      if (call.argument)
+        computed.push_back({"argument", call.argument});
+    inputs = relations.compute(input, computed);
+    rowColumns = rel::columnsOf(input);
+
+    groupKeys.assign(inputs.begin(), inputs.begin() + keys.size());
+    if (sets.size() > 1)
+      groupKeys = relations.newColumnsLike(groupKeys);
+    for (const auto &[key, position] : keys) {
+      keyColumns[inputs[position]] = groupKeys[position];
+      // The 1 of `x + 1` is not the key 1.
+      if (!sql::asLiteral(key))
+        replacements.map(key, scalars.read(groupKeys[position]));
+    }
+    return sets.size() > 1 ? groupByEach(input, sets)
+                           : groupByAll(input, sets[0]);
+  }
+
+  /// What `value`, an expression over rows, is over groups.
+  Scalar lift(Scalar value) {
+    if (sql::asLiteral(value)) {
+      const auto *key = keys.find(value);
+      return key == keys.end() ? value : scalars.read(groupKeys[key->second]);
+    }
+    const Scalar lifted = scalars.substitute(value, replacements);
+    sql::ColumnSet columns;
+    sql::collectColumns(lifted, columns);
+    for (const ColumnAttr column : columns) {
+      Subquery *subquery = relations.findWaiting(column);
+      if (!subquery)
+        checkGrouped(column);
+      else if (liftedSubqueries.insert(column))
+        liftSubquery(*subquery);
+    }
+    return lifted;
+  }
+
+private:
+  /// `columns` stand for `inputs`, and `results` for the aggregates' own.
+  Relation aggregate(Relation input, const GroupingSet &set,
+                     ArrayRef<ColumnAttr> columns,
+                     ArrayRef<ColumnAttr> results) {
+    ArrayRef<ColumnAttr> arguments = columns.drop_front(keys.size());
+    SmallVector<rel::AggregationAttr> aggregations;
+    for (const auto [entry, result] : llvm::zip(aggregates.calls, results)) {
+      const size_t count = entry.second.argument ? 1 : 0;
+      aggregations.push_back(rel::AggregationAttr::get(
+          input.getContext(), result, entry.second.kind,
+          arguments.take_front(count), entry.second.distinct));
+      arguments = arguments.drop_front(count);
+    }
+    const auto chosen = llvm::map_to_vector(
+        set, [&](size_t position) { return columns[position]; });
+    return relations.aggregate(input, chosen, aggregations);
+  }
+
+  /// The value of a `grouping(...)`: a bit for each argument, set if absent.
+  Scalar absentKeys(ColumnAttr grouping, const GroupingSet &set) {
+    const auto &[arguments, location] = aggregates.groupings[grouping];
+    int32_t bits = 0;
+    for (const Scalar argument : arguments) {
+      const auto *key = keys.find(argument);
+      if (key == keys.end())
+        scalars.reporter.fail(location,
+                              "the arguments of grouping must be in GROUP BY");
+      else
+        bits = 2 * bits + (set.contains(key->second) ? 0 : 1);
+    }
+    return scalars.constant(bits);
+  }
+
+  Relation groupByAll(Relation input, const GroupingSet &set) {
+    for (const ColumnAttr grouping :
+         llvm::make_first_range(aggregates.groupings))
+      replacements.map(scalars.read(grouping), absentKeys(grouping, set));
+    return aggregate(input, set, inputs,
+                     llvm::to_vector(llvm::make_first_range(aggregates.calls)));
+  }
+
+  /// The union of one aggregate for each set, all over the same rows.
+  Relation groupByEach(Relation input, ArrayRef<GroupingSet> sets) {
+    const sql::ColumnSet sources(inputs.begin(), inputs.end());
+    const auto results =
+        llvm::to_vector(llvm::make_first_range(aggregates.calls));
+    SmallVector<Relation> branches;
+    std::vector<Columns> branchColumns;
+    for (const GroupingSet &set : sets) {
+      if (scalars.reporter.failure())
+        return input;
+      const Columns copies = relations.newColumnsLike(sources.getArrayRef());
+      llvm::DenseMap<ColumnAttr, ColumnAttr> copyOf;
+      for (const auto [source, copy] : llvm::zip(sources, copies))
+        copyOf[source] = copy;
+      const auto columns = llvm::map_to_vector(
+          inputs, [&](ColumnAttr column) { return copyOf[column]; });
+      const Columns ownResults = relations.newColumnsLike(results);
+      Relation &branch = branches.emplace_back(
+          aggregate(relations.reference(input, sources.getArrayRef(), copies),
+                    set, columns, ownResults));
+
+      std::vector<Output> outputs;
+      for (const auto &[key, position] : keys)
+        outputs.push_back({"absent", set.contains(position)
+                                         ? scalars.read(columns[position])
+                                         : scalars.null(typeOf(key))});
+      for (const ColumnAttr result : ownResults)
+        outputs.push_back({"", scalars.read(result)});
+      for (const ColumnAttr grouping :
+           llvm::make_first_range(aggregates.groupings))
+        outputs.push_back({"grouping", absentKeys(grouping, set)});
+      branchColumns.push_back(relations.compute(branch, outputs));
+    }
+    Columns united = groupKeys;
+    llvm::append_range(united, results);
+    llvm::append_range(united, llvm::make_first_range(aggregates.groupings));
+    return relations.unionAll(branches, branchColumns, united);
+  }
+
+  void checkGrouped(ColumnAttr column) {
+    if (!rowColumns.contains(column) || keyColumns.contains(column))
+      return;
+    const auto read = llvm::find_if(scope.reads, [&](const Scope::Read &entry) {
+      return entry.column == column;
+    });
+    if (read == scope.reads.end())
+      scalars.fail("a subquery that is used both before and after the grouping "
+                   "must be in GROUP BY");
+    else
+      scalars.reporter.fail(read->location,
+                            "column " + inQuotes(read->name) +
+                                " must be in GROUP BY, or inside an aggregate");
+  }
+
+  void liftSubquery(Subquery &subquery) {
+    if (subquery.test && !sql::asLiteral(subquery.test))
+      subquery.test = lift(subquery.test);
+    for (const ColumnAttr column : subquery.outerReads)
+      checkGrouped(column);
+    if (!subquery.outerReads.empty())
+      redirectReads(subquery.rows);
+  }
+
+  /// Makes the operators under `relation` read the groups, not the rows.
+  void redirectReads(Relation relation) {
+    llvm::SetVector<Relation> reached;
+    reached.insert(relation);
+    for (size_t next = 0; next < reached.size(); ++next) {
+      mlir::Operation *op = reached[next].getDefiningOp();
+      reached.insert_range(op->getOperands());
+      op->walk([&](sql::ColumnOp read) { redirect(read); });
+    }
+  }
+
+  void redirect(sql::ColumnOp read) {
+    if (const ColumnAttr key = keyColumns.lookup(read.getColumn()))
+      return read.setColumnAttr(key);
+    if (!aggregates.groupings.contains(read.getColumn()))
+      return;
+    // With one grouping set, `grouping(...)` is a constant and has no column.
+    const Scalar constant =
+        replacements.lookupOrNull(scalars.read(read.getColumn()));
+    if (!constant || !sql::asLiteral(constant))
+      return;
+    mlir::OpBuilder builder(read);
+    read.replaceAllUsesWith(builder.clone(*constant.getDefiningOp()));
+    read.erase();
+  }
+
+  ScalarBuilder &scalars;
+  RelationBuilder &relations;
+  Scope &scope;
+  Aggregates &aggregates;
+
+  /// Each with its position.
+  llvm::MapVector<Scalar, size_t> keys;
+  /// The columns of the keys, then of the aggregates' arguments.
+  Columns inputs;
+  sql::ColumnSet rowColumns;
+  /// The keys' columns after the grouping.
+  Columns groupKeys;
+  /// The same, by their columns before it.
+  llvm::DenseMap<ColumnAttr, ColumnAttr> keyColumns;
+  mlir::IRMapping replacements;
+  sql::ColumnSet liftedSubqueries;
+};
+
+/// Drops each set that has the same keys as an earlier one.
+void dropRepeats(std::vector<GroupingSet> &sets) {
+  std::set<std::set<size_t>> seen;
+  llvm::erase_if(sets, [&](const GroupingSet &set) {
+    return !seen.emplace(set.begin(), set.end()).second;
+  });
+}
+
+} // namespace
+
+Scalar Binder::bindGroupKey(const Expr &expr, Scope &scope,
+                            ArrayRef<Output> outputs) {
+  const auto place = reporter.at(expr.location);
+  const llvm::SaveAndRestore<StringRef> clause(scope.clause, "GROUP BY");
+  // Unlike ORDER BY, GROUP BY prefers an input's name to an output's.
+  const auto *column = expr.as<ast::Column>();
+  const bool isInput = column && !scope.names.find("", column->name).empty();
+  Scalar key = isInput ? Scalar() : findOutput(expr, outputs, "GROUP BY");
+  if (!key)
+    key = bind(expr, scope);
+  if (readsAggregate(key, scope))
+    return scalars.fail("aggregates are not allowed in GROUP BY");
+  return key;
+}
+
+Relation Binder::bindGrouping(Relation input, const ast::GroupBy &groupBy,
+                              Scope &scope, Presentation &presentation) {
+  Grouper grouper(scalars, relations, scope);
+  SmallVector<size_t> positions;
+  for (const Expr *key : groupBy.keys)
+    positions.push_back(
+        grouper.addKey(bindGroupKey(*key, scope, presentation.outputs)));
+  std::vector<GroupingSet> sets(std::max<size_t>(groupBy.sets.size(), 1));
+  for (const auto [set, written] : llvm::zip(sets, groupBy.sets))
+    for (const size_t key : written)
+      set.insert(positions[key]);
+  if (groupBy.distinct)
+    dropRepeats(sets);
+  if (groupBy.all)
+    for (const Output &output : presentation.outputs)
+      if (!sql::asLiteral(output.value) && !readsAggregate(output.value, scope))
+        sets[0].insert(grouper.addKey(output.value));
+
+  const bool grouped = !groupBy.sets.empty() || !sets[0].empty() ||
+                       presentation.having || !scope.aggregates.empty();
+  if (!grouped || reporter.failure())
+    return input;
+  const Relation groups = grouper.group(input, sets);
+  for (Output &output : presentation.outputs)
+    output.value = grouper.lift(output.value);
+  if (presentation.having && !sql::asLiteral(presentation.having))
+    presentation.having = grouper.lift(presentation.having);
+  for (Scalar &value : presentation.distinctOn)
+    value = grouper.lift(value);
+  for (Presentation::SortItem &item : presentation.order)
+    item.value = grouper.lift(item.value);
+  return groups;
+}
+
+} // namespace plait::frontend

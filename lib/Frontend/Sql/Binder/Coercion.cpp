@@ -1,0 +1,173 @@
+#include "Operations.h"
+
+#include "plait/Catalog/Cast.h"
+#include "plait/Catalog/ConstantContext.h"
+
+namespace plait::frontend {
+
+static int digitsOf(Int128 number) {
+  int digits = 1;
+  while ((number /= 10) != 0)
+    ++digits;
+  return digits;
+}
+
+int wholeDigits(LogicalType type) {
+  return digitsOf(type.range().max) - type.scale;
+}
+
+LogicalType decimalWith(int wholeDigits, int scale) {
+  return LogicalType::decimal(
+      std::clamp(wholeDigits + scale, 1, LogicalType::kMaxDecimalDigits),
+      scale);
+}
+
+bool isMoment(LogicalType type) {
+  return type.id == TypeId::Date || type.id == TypeId::Timestamp ||
+         type.id == TypeId::TimestampNs || type.id == TypeId::TimestampTz;
+}
+
+static std::optional<LogicalType> commonType(LogicalType a, LogicalType b) {
+  // Within a family, `TypeId` runs from the narrowest type to the widest.
+  const LogicalType wider = a.id < b.id ? b : a;
+  if (a == b || a.id == TypeId::Null || b.id == TypeId::Null ||
+      (isMoment(a) && isMoment(b)))
+    return wider;
+  if (!a.isNumeric() || !b.isNumeric())
+    return std::nullopt;
+  if (wider.id != TypeId::Decimal)
+    return wider;
+  return decimalWith(std::max(wholeDigits(a), wholeDigits(b)),
+                     std::max(a.scale, b.scale));
+}
+
+static Scalar readAs(ScalarBuilder &b, Scalar text, LogicalType type) {
+  ConstantContext context;
+  Datum datum;
+  if (castDatum(context, TypeId::Text, type, sql::asLiteral(text).getDatum(),
+                datum) == KernelStatus::Done)
+    return b.constant({type, datum});
+  b.reporter.fail(*b.untypedAt(text), context.error());
+  return b.null(type);
+}
+
+/// Reads quoted text with the digits that it has, or else as `fallback`.
+static Scalar readAsNumber(ScalarBuilder &b, Scalar text,
+                           LogicalType fallback) {
+  const std::optional<Value> number =
+      ast::numberValue(sql::asLiteral(text).getBytes());
+  return number ? b.constant(*number) : readAs(b, text, fallback);
+}
+
+Scalar castTo(ScalarBuilder &b, Scalar value, LogicalType type) {
+  if (b.untypedAt(value))
+    return readAs(b, value, type);
+  const LogicalType from = typeOf(value);
+  if (from == type)
+    return value;
+  if (!canCast(from, type))
+    return b.fail("cannot cast " + from.str() + " to " + type.str());
+  return b.make<sql::CastOp>(b.irType(type), value);
+}
+
+static Scalar tryCast(ScalarBuilder &b, Scalar value, LogicalType type) {
+  const sql::LiteralAttr literal = sql::asLiteral(value);
+  const Scalar cast =
+      castTo(b, literal ? b.constant(literal.getValue()) : value, type);
+  if (literal)
+    return sql::asLiteral(cast) ? cast : b.null(type);
+  const Scalar tried = b.make<sql::TryOp>(cast.getType(), cast);
+  if (sql::asColumn(value))
+    return tried;
+  // An error in the operand is not the cast's to hide: demand that first.
+  return b.choose(b.isNull(value), b.null(type), tried);
+}
+
+Scalar explicitCast(ScalarBuilder &b, Scalar value, const ast::Cast &cast) {
+  LogicalType type = cast.target.type;
+  if (cast.target.anyDigits) {
+    if (b.untypedAt(value) && !cast.orNull)
+      value = readAsNumber(b, value, type);
+    if (const LogicalType from = typeOf(value); from.isExactNumeric())
+      type = decimalWith(wholeDigits(from), from.scale);
+  }
+  value = cast.orNull ? tryCast(b, value, type) : castTo(b, value, type);
+  if (cast.target.length == 0)
+    return value;
+  return callFunction(b, "left", {value, b.constant(cast.target.length)});
+}
+
+Scalar assignTo(ScalarBuilder &b, Scalar value, const Field &column) {
+  const LogicalType from = typeOf(value);
+  const LogicalType to = column.type;
+  if (b.untypedAt(value) || commonType(from, to) || to.id == TypeId::Text ||
+      (isMoment(from) && to.id == TypeId::Time))
+    return castTo(b, value, to);
+  return b.fail("column " + inQuotes(column.name) + " is " + to.str() +
+                ", but its value is " + from.str() + "; add a cast");
+}
+
+Scalar asCondition(ScalarBuilder &b, Scalar value, StringRef user) {
+  const LogicalType type = typeOf(value);
+  if (b.untypedAt(value) || commonType(type, TypeId::Boolean))
+    return castTo(b, value, TypeId::Boolean);
+  return b.fail(user + " needs a BOOLEAN, found " + type.str());
+}
+
+Scalar asDecimal(ScalarBuilder &b, Scalar value) {
+  if (!typeOf(value).isIntegral())
+    return value;
+  const sql::LiteralAttr literal = sql::asLiteral(value);
+  const int digits = literal ? digitsOf(literal.getDatum().as<Int128>())
+                             : wholeDigits(typeOf(value));
+  return castTo(b, value, decimalWith(digits, 0));
+}
+
+LogicalType findCommonType(ScalarBuilder &b, MutableArrayRef<Scalar> values,
+                           StringRef user) {
+  LogicalType common;
+  const auto include = [&](Scalar value) {
+    if (const std::optional<LogicalType> type =
+            commonType(common, typeOf(value)))
+      common = *type;
+    else
+      b.fail(user + " cannot mix " + common.str() + " and " +
+             typeOf(value).str() + "; add a cast");
+  };
+  for (const Scalar value : values)
+    if (!b.untypedAt(value))
+      include(value);
+
+  const LogicalType wanted = common.id == TypeId::Null ? TypeId::Text : common;
+  for (Scalar &value : values) {
+    if (!b.untypedAt(value))
+      continue;
+    // Another operand's scale must not round it.
+    value = wanted.id == TypeId::Decimal ? readAsNumber(b, value, wanted)
+                                         : readAs(b, value, wanted);
+    include(value);
+  }
+  for (Scalar &value : values)
+    if (typeOf(value).id == TypeId::Null)
+      value = castTo(b, value, common);
+  return common;
+}
+
+LogicalType unify(ScalarBuilder &b, MutableArrayRef<Scalar> values,
+                  StringRef user) {
+  const LogicalType type = findCommonType(b, values, user);
+  for (Scalar &value : values)
+    value = castTo(b, value, type);
+  return type;
+}
+
+LogicalType findOperandType(ScalarBuilder &b, Scalar &lhs, Scalar &rhs,
+                            StringRef user) {
+  Scalar both[] = {lhs, rhs};
+  const LogicalType type = findCommonType(b, both, user);
+  lhs = both[0];
+  rhs = both[1];
+  return type.isFloat() && typeOf(lhs) != typeOf(rhs) ? TypeId::Double : type;
+}
+
+} // namespace plait::frontend

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "ScalarBuilder.h"
+
+#include "plait/Catalog/Table.h"
+#include "plait/Frontend/Sql/Ast.h"
+
+/// SQL's rules for types: what its casts, comparisons, operators and functions
+/// become in the `sql` dialect, whose ops convert nothing by themselves.
+namespace plait::frontend {
+
+// Coercion.cpp
+
+/// The digits before the point of an exact type.
+int wholeDigits(LogicalType type);
+/// A DECIMAL with these digits, or with as many whole ones as fit.
+LogicalType decimalWith(int wholeDigits, int scale);
+/// DATE, or one of the timestamps.
+bool isMoment(LogicalType type);
+
+Scalar castTo(ScalarBuilder &b, Scalar value, LogicalType type);
+/// CAST or TRY_CAST as written.
+Scalar explicitCast(ScalarBuilder &b, Scalar value, const ast::Cast &cast);
+/// The casts that storing in a column makes unasked.
+Scalar assignTo(ScalarBuilder &b, Scalar value, const Field &column);
+/// `user` is for the error: `WHERE`.
+Scalar asCondition(ScalarBuilder &b, Scalar value, StringRef user);
+/// An exact number as a DECIMAL; a constant gets only the digits that it needs.
+Scalar asDecimal(ScalarBuilder &b, Scalar value);
+
+/// The type that can stand for all of `values`. Those without a type of their
+/// own, quoted text and NULL, get one from the others.
+LogicalType findCommonType(ScalarBuilder &b, MutableArrayRef<Scalar> values,
+                           StringRef user);
+/// Casts all of `values` to that type.
+LogicalType unify(ScalarBuilder &b, MutableArrayRef<Scalar> values,
+                  StringRef user);
+/// As `findCommonType`, but a REAL meets other numbers as a DOUBLE.
+LogicalType findOperandType(ScalarBuilder &b, Scalar &lhs, Scalar &rhs,
+                            StringRef user);
+
+// Comparison.cpp
+
+Scalar compare(ScalarBuilder &b, sql::Predicate predicate, Scalar lhs,
+               Scalar rhs);
+/// A single value is a row of one.
+Scalar compareRows(ScalarBuilder &b, sql::Predicate predicate,
+                   ArrayRef<Scalar> lhs, ArrayRef<Scalar> rhs);
+Scalar isAmong(ScalarBuilder &b, Scalar value, ArrayRef<Scalar> items);
+
+// Arithmetic.cpp
+
+/// One of `+ - * / %` on two numbers.
+Scalar arithmetic(ScalarBuilder &b, char symbol, Scalar lhs, Scalar rhs);
+Scalar negateNumber(ScalarBuilder &b, Scalar number);
+
+/// These take exact numbers; the function table has those for floats.
+Scalar absExact(ScalarBuilder &b, Scalar number);
+Scalar signExact(ScalarBuilder &b, Scalar number);
+enum class Rounding : uint8_t { Nearest, ToZero, Down, Up };
+/// Keeps `digits` after the point, which only the first two modes may choose.
+Scalar roundExact(ScalarBuilder &b, Scalar number, Rounding mode, int digits);
+
+// Functions.cpp
+
+Scalar applyOperator(ScalarBuilder &b, StringRef symbol,
+                     ArrayRef<Scalar> operands);
+/// Null if no scalar function has that name.
+Scalar callFunction(ScalarBuilder &b, StringRef name,
+                    ArrayRef<Scalar> arguments);
+std::vector<std::string> functionNames();
+
+} // namespace plait::frontend

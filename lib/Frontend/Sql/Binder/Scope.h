@@ -1,0 +1,111 @@
+#pragma once
+
+#include "RelationBuilder.h"
+
+#include "llvm/ADT/MapVector.h"
+
+namespace plait::frontend {
+
+/// A column as a FROM clause offers it.
+struct NamedColumn {
+  /// In folded case. Empty for the merged column of a USING join.
+  std::string table;
+  std::string name;
+  /// Null if the type is unsupported.
+  ColumnAttr column;
+  std::string unsupportedType;
+  /// Whether a merged column has taken over the bare name.
+  bool qualifiedOnly = false;
+
+  /// Whether `qualifier`, which is folded and may be empty, reaches it.
+  bool isUnder(StringRef qualifier) const {
+    return qualifier.empty() ? !qualifiedOnly : table == qualifier;
+  }
+};
+
+/// The columns of a FROM clause, in the order of `*`.
+class Names {
+public:
+  void add(NamedColumn column) {
+    positions[foldCase(column.name)].push_back(columns.size());
+    columns.push_back(std::move(column));
+  }
+  void addAll(const Names &other) {
+    for (const NamedColumn &column : other.columns)
+      add(column);
+    llvm::append_range(tables, other.tables);
+  }
+
+  ArrayRef<NamedColumn> all() const { return columns; }
+  /// `table` is folded, and may be empty.
+  SmallVector<NamedColumn *, 1> find(StringRef table, StringRef name) {
+    SmallVector<NamedColumn *, 1> found;
+    for (const unsigned position : positions.lookup(foldCase(name)))
+      if (columns[position].isUnder(table))
+        found.push_back(&columns[position]);
+    return found;
+  }
+  bool hasTable(StringRef table) const {
+    return llvm::any_of(columns, [&](const NamedColumn &named) {
+      return named.table == table;
+    });
+  }
+
+  /// The folded table names that no other table may have.
+  std::vector<std::string> tables;
+
+private:
+  std::vector<NamedColumn> columns;
+  llvm::StringMap<SmallVector<unsigned, 2>> positions;
+};
+
+/// What a SELECT computes for each of its groups.
+struct Aggregates {
+  struct Aggregate {
+    rel::AggregateKind kind = rel::AggregateKind::Count;
+    bool distinct = false;
+    /// Null for `count(*)`.
+    Scalar argument;
+  };
+
+  /// By result column.
+  llvm::MapVector<ColumnAttr, Aggregate> calls;
+  /// The result column for each kind, DISTINCT and argument.
+  llvm::DenseMap<std::tuple<unsigned, unsigned, Scalar>, ColumnAttr> results;
+  /// The arguments of each `grouping(...)`, by result column.
+  llvm::MapVector<ColumnAttr, std::pair<Scalars, SourceLocation>> groupings;
+
+  bool empty() const { return calls.empty() && groupings.empty(); }
+  bool gives(ColumnAttr column) const {
+    return calls.contains(column) || groupings.contains(column);
+  }
+};
+
+/// What the names in an expression can refer to.
+struct Scope {
+  struct Read {
+    /// Null for an alias.
+    ColumnAttr column;
+    StringRef name;
+    SourceLocation location;
+  };
+
+  Scope(Scope *outer, StringRef clause, Names names = Names())
+      : outer(outer), names(std::move(names)), clause(clause) {}
+
+  Scope *outer;
+  Names names;
+  /// The clause, if it allows no aggregates.
+  StringRef clause;
+  Aggregates aggregates;
+  /// The select list so far, by folded alias. Null for an ambiguous one.
+  llvm::StringMap<Scalar> aliases;
+  /// Subqueries by their text, so that GROUP BY and ORDER BY can repeat those
+  /// of the select list. Null in the clauses that come before the grouping.
+  llvm::StringMap<Scalar> *subqueries = nullptr;
+  /// Each use of this scope's names outside an aggregate, from any depth. The
+  /// entries that binding a subquery adds are its correlation.
+  std::vector<Read> reads;
+};
+
+} // namespace plait::frontend

@@ -1,0 +1,2 @@
+add_subdirectory(Parser)
+add_subdirectory(Binder)

@@ -1,0 +1,130 @@
+#pragma once
+
+#include "TokenCursor.h"
+
+#include "plait/Frontend/Sql/Ast.h"
+
+namespace plait::frontend {
+
+/// PostgreSQL's, from the loosest to the tightest.
+enum class Precedence : uint8_t {
+  None,
+  Or,
+  And,
+  Not,
+  Is,
+  Comparison,
+  Membership,
+  OtherOperator,
+  Sum,
+  Product,
+  Power,
+  Sign,
+  Postfix,
+};
+
+/// Parses one statement by recursive descent, and its expressions by precedence
+/// climbing. It never backtracks.
+class Grammar : public TokenCursor {
+public:
+  /// Fills `statement`, unless there is a `failure` afterwards.
+  Grammar(std::vector<Token> tokens, Statement &statement);
+
+private:
+  using Expr = ast::Expr;
+  using GroupingSets = std::vector<std::vector<size_t>>;
+
+  // ParseStatement.cpp
+  void parseStatement();
+  ast::Create parseCreate();
+  void parseColumnDefinitions(ast::Create &create);
+  ast::Insert parseInsert();
+  ast::Drop parseDrop();
+  ast::Set parseSet();
+  bool parseTableOrView(std::string_view verb);
+  Name parseTableName();
+
+  // ParseQuery.cpp
+  bool atQuery(size_t ahead = 0) const;
+  bool atQueryInParentheses() const;
+  ast::Query *makeQuery(SourceLocation location, ast::Query::Body body);
+  ast::Query *parseQuery();
+  ast::Query *parseQueryInParentheses();
+  std::vector<ast::Cte> parseCtes();
+  ast::Query *parseSetOperation(bool intersections);
+  ast::Query *parseQueryTerm();
+  std::vector<ast::OrderItem> parseOrderBy();
+  void parseLimits(ast::Query &query);
+  ast::Values parseValues();
+
+  // ParseSelect.cpp
+  ast::Select parseSelect();
+  void parseSelectList(ast::Select &select);
+  ast::SelectItem parseSelectItem();
+  ast::Star parseStar();
+  std::vector<ast::JoinChain> parseFrom();
+  ast::JoinChain parseJoinChain();
+  std::optional<ast::Join> parseJoinKeywords();
+  ast::Join parseJoin(ast::Join join);
+  bool atForeignJoin() const;
+  ast::TableRef parseTableRef();
+  ast::TableRef parseTableSource();
+  ast::Files parseFileFunction();
+  ast::Alias parseAlias();
+  ast::GroupBy parseGroupBy();
+  GroupingSets parseGroupingElement(ast::Exprs &keys);
+  GroupingSets parseRollupOrCube(ast::Exprs &keys);
+  std::vector<size_t> parseGroupingKeys(ast::Exprs &keys);
+  bool allowsGroupingSets(size_t count);
+
+  // ParseExpression.cpp
+  Expr *make(SourceLocation location, Expr::Node node,
+             ast::Exprs operands = {});
+  /// Takes only operators that bind tighter than `above`.
+  const Expr *parseExpr(Precedence above = Precedence::None);
+  ast::Exprs parseExprs();
+  ast::Exprs parseExprsInParentheses();
+  Precedence nextPrecedence() const;
+  Expr *parsePrefix();
+  Expr *parseInfix(const Expr *left, Precedence precedence);
+  Expr *parseConnective(const Expr *left, Precedence precedence);
+  Expr *parseComparison(const Expr *left);
+  Expr *parseIs(const Expr *left);
+  Expr *parseMembership(const Expr *left);
+  Expr *negateIf(bool negated, Expr *expr);
+
+  // ParsePrimary.cpp
+  Expr *parsePrimary();
+  Expr *parseNumber(bool negative);
+  Expr *parseParameter();
+  Expr *parseParenthesized();
+  Expr *parseKeywordExpr();
+  Expr *parseColumn();
+  Expr *parseCase();
+  Expr *parseCast();
+  Expr *parseCall();
+  void parseArguments(ast::Call &call, ast::Exprs &arguments);
+  ast::Exprs parseExtractArguments();
+  ast::Exprs parseSubstringArguments();
+  ast::Exprs parsePositionArguments();
+  ast::Exprs parseTrimArguments(std::string &function);
+
+  // ParseType.cpp
+  ast::TypeName parseType();
+  void parseTypeModifiers(ast::TypeName &name, std::string_view spelling);
+  bool atTypedLiteral() const;
+  Expr *parseTypedLiteral();
+  bool atIntervalUnit(size_t ahead = 0) const;
+  bool atInterval() const;
+  Expr *parseInterval();
+
+  Statement &statement;
+  /// Where in the script the statement's text starts.
+  const char *origin;
+  unsigned expressionDepth = 0;
+  unsigned queryDepth = 0;
+  size_t questionMarks = 0;
+  bool numberedParameters = false;
+};
+
+} // namespace plait::frontend
