@@ -1,8 +1,12 @@
 add_mlir_library(PlaitRelAnalysis
+  Cardinality.cpp
+  Comparisons.cpp
+  Errors.cpp
   NullRejection.cpp
   RelationFacts.cpp
+  Selectivity.cpp
+  Uniqueness.cpp
 
-  PARTIAL_SOURCES_INTENDED
   DISABLE_INSTALL
   LINK_LIBS PUBLIC
   PlaitRel

@@ -1,5 +1,6 @@
 #include "plait/Dialect/Rel/Analysis/RelationFacts.h"
 
+#include "plait/Dialect/Rel/Analysis/Comparisons.h"
 #include "plait/Dialect/Rel/Analysis/NullRejection.h"
 
 #include "llvm/ADT/TypeSwitch.h"
@@ -13,7 +14,6 @@ using plait::IntegerRange;
 using sql::ColumnAttr;
 using sql::ColumnFacts;
 using sql::Facts;
-using sql::Predicate;
 
 /// A column that `columns` lacks comes from the left side of a lateral join.
 static Facts factsOf(const ColumnFacts &columns, ColumnAttr column) {
@@ -26,22 +26,11 @@ static double times(double a, double b) { return a == 0 || b == 0 ? 0 : a * b; }
 /// Narrows the range of a column that `condition` compares with a literal.
 static void narrowRange(Value condition, ColumnFacts &columns) {
   auto compare = condition.getDefiningOp<sql::CompareOp>();
-  if (!compare || !compare.getLhs().getType().getLogical().isIntegerBacked())
+  const auto found = columns.find(testedColumn(condition));
+  if (!compare || found == columns.end())
     return;
-  const ColumnAttr column = sql::asColumn(compare.getLhs());
-  const sql::LiteralAttr literal = sql::asLiteral(compare.getRhs());
-  if (!column || !columns.contains(column) || !literal || literal.getNull())
-    return;
-
-  const Predicate is = compare.getPredicate();
-  const auto bound = literal.getDatum().as<Int128>();
-  IntegerRange range = columns[column].range;
-  if (is == Predicate::Eq || is == Predicate::Lt || is == Predicate::Le)
-    range.max = std::min(range.max, is == Predicate::Lt ? bound - 1 : bound);
-  if (is == Predicate::Eq || is == Predicate::Gt || is == Predicate::Ge)
-    range.min = std::max(range.min, is == Predicate::Gt ? bound + 1 : bound);
-  if (range.min <= range.max)
-    columns[column].range = range;
+  IntegerRange &range = found->second.range;
+  range = passingRange(compare, range).value_or(range);
 }
 
 /// Adds what holds in the rows for which all `conditions` are true.
@@ -175,9 +164,7 @@ static Facts inferAggregation(AggregationAttr aggregation,
 static double maxValues(ColumnAttr column, const Facts &facts) {
   if (!column.getType().getLogical().isIntegerBacked())
     return std::numeric_limits<double>::infinity();
-  const auto span = static_cast<plait::UInt128>(facts.range.max) -
-                    static_cast<plait::UInt128>(facts.range.min);
-  return static_cast<double>(span) + (facts.nullable ? 2 : 1);
+  return widthOf(facts.range) + (facts.nullable ? 1 : 0);
 }
 
 static RelationFacts infer(AggregateOp aggregate, FactAnalysis &analysis) {

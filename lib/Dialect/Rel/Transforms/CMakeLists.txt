@@ -1,7 +1,26 @@
 add_mlir_library(PlaitRelTransforms
+  Correlation.cpp
+  Decorrelator.cpp
+  DeferMaps.cpp
+  ExpandDistinct.cpp
+  ExpressionPool.cpp
+  GroupByCodes.cpp
+  Implications.cpp
+  JoinConditions.cpp
+  JoinEnumeration.cpp
+  JoinGraph.cpp
+  LikePatterns.cpp
+  OrderJoins.cpp
   Pipeline.cpp
+  PlanEditor.cpp
+  PruneColumns.cpp
+  PushConditions.cpp
+  RemoveRenames.cpp
+  Renaming.cpp
+  SimplifyExpressions.cpp
+  SimplifyJoins.cpp
+  Unnest.cpp
 
-  PARTIAL_SOURCES_INTENDED
   DISABLE_INSTALL
   LINK_LIBS PUBLIC
   PlaitRelAnalysis

@@ -1,0 +1,116 @@
+#include "PlanEditor.h"
+#include "plait/Dialect/Rel/Transforms/Passes.h"
+
+#include "llvm/ADT/MapVector.h"
+
+namespace mlir::rel {
+#define GEN_PASS_DEF_EXPANDDISTINCT
+#include "plait/Dialect/Rel/Transforms/Passes.h.inc"
+
+namespace {
+
+using sql::ColumnAttr;
+
+/// Duplicates do not change the other kinds.
+bool needsDistinctInput(AggregationAttr aggregation) {
+  return aggregation.getDistinct() &&
+         (aggregation.getKind() == AggregateKind::Count ||
+          aggregation.getKind() == AggregateKind::Sum);
+}
+
+AggregationAttr plain(ColumnAttr result, AggregateKind kind,
+                      ArrayRef<ColumnAttr> arguments) {
+  return AggregationAttr::get(result.getContext(), result, kind, arguments,
+                              /*distinct=*/false);
+}
+
+/// Expands an aggregate whose DISTINCT aggregations share one argument. A first
+/// grouping, by that argument too, removes its duplicates and computes parts of
+/// the other aggregations. A second one finishes them all.
+Value groupTwice(AggregateOp op, PlanEditor &plan) {
+  SmallVector<ColumnAttr> innerKeys(op.getKeys());
+  SmallVector<AggregationAttr> inner;
+  SmallVector<AggregationAttr> outer;
+  SmallVector<Definition> counts;
+  for (const AggregationAttr aggregation : op.getAggregations()) {
+    const ColumnAttr result = aggregation.getResult();
+    const AggregateKind kind = aggregation.getKind();
+    if (needsDistinctInput(aggregation)) {
+      innerKeys.push_back(aggregation.getArguments().front());
+      outer.push_back(plain(result, kind, aggregation.getArguments()));
+      continue;
+    }
+    const ColumnAttr part = plan.newColumn(result);
+    inner.push_back(plain(part, kind, aggregation.getArguments()));
+    if (kind != AggregateKind::Count) {
+      outer.push_back(plain(result, kind, part));
+      continue;
+    }
+    const ColumnAttr total = plan.newColumn(result);
+    outer.push_back(plain(total, AggregateKind::Sum, part));
+    counts.push_back(plan.zeroIfNull(op.getLoc(), result, total));
+  }
+  const Value parts = plan.aggregate(op.getInput(), innerKeys, inner);
+  return plan.map(plan.aggregate(parts, op.getKeys(), outer), counts);
+}
+
+/// Groups the input once more, for `aggregations` of `argument`, and adds them
+/// to the groups in `result`.
+Value addBranch(Value result, SharedRelation &input, ArrayRef<ColumnAttr> keys,
+                ColumnAttr argument, ArrayRef<AggregationAttr> aggregations,
+                PlanEditor &plan) {
+  sql::ColumnSet read(llvm::from_range, keys);
+  read.insert(argument);
+  ReferenceOp copy = plan.reread(input, read.getArrayRef());
+  Renaming renaming;
+  for (const auto [column, copied] : llvm::zip(read, copy.getColumns()))
+    renaming[column] = copied;
+  const AggregateOp branch = plan.aggregate(copy, keys, aggregations);
+  renameColumns(branch, renaming);
+
+  const auto sameGroup = llvm::map_to_vector(keys, [&](ColumnAttr key) {
+    return plan.pool.compare(copy.getLoc(), sql::Predicate::NotDistinct, key,
+                             renaming[key]);
+  });
+  return plan.join(JoinKind::Inner, result, groupTwice(branch, plan),
+                   sameGroup);
+}
+
+Value expand(AggregateOp op, PlanEditor &plan) {
+  llvm::MapVector<ColumnAttr, SmallVector<AggregationAttr>> byArgument;
+  SmallVector<AggregationAttr> first;
+  for (const AggregationAttr aggregation : op.getAggregations()) {
+    if (needsDistinctInput(aggregation))
+      byArgument[aggregation.getArguments().front()].push_back(aggregation);
+    else
+      first.push_back(plain(aggregation.getResult(), aggregation.getKind(),
+                            aggregation.getArguments()));
+  }
+  if (byArgument.empty())
+    return plan.aggregate(op.getInput(), op.getKeys(), first);
+  if (byArgument.size() == 1)
+    return groupTwice(op, plan);
+
+  SharedRelation input = plan.share(op.getInput());
+  first.append(byArgument.front().second);
+  Value result =
+      groupTwice(plan.aggregate(input.original, op.getKeys(), first), plan);
+  for (const auto &[argument, aggregations] : llvm::drop_begin(byArgument))
+    result =
+        addBranch(result, input, op.getKeys(), argument, aggregations, plan);
+  return result;
+}
+
+struct ExpandDistinct final : impl::ExpandDistinctBase<ExpandDistinct> {
+  void runOnOperation() override {
+    PlanEditor plan(getOperation());
+    for (Operation *op : plan.operators())
+      if (auto aggregate = dyn_cast<AggregateOp>(op))
+        if (llvm::any_of(aggregate.getAggregations(),
+                         [](AggregationAttr a) { return a.getDistinct(); }))
+          aggregate.replaceAllUsesWith(expand(aggregate, plan));
+  }
+};
+
+} // namespace
+} // namespace mlir::rel

@@ -1,0 +1,208 @@
+#include "Implications.h"
+#include "JoinConditions.h"
+#include "PlanEditor.h"
+#include "plait/Dialect/Rel/Transforms/Passes.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::rel {
+#define GEN_PASS_DEF_PUSHCONDITIONS
+#include "plait/Dialect/Rel/Transforms/Passes.h.inc"
+
+namespace {
+
+using sql::ColumnAttr;
+
+bool containsJoin(Value relation) {
+  Operation *op = relation.getDefiningOp();
+  return isa<JoinOp>(op) || (!isa<ReferenceOp>(op) &&
+                             llvm::any_of(op->getOperands(), containsJoin));
+}
+
+/// Walks down a query with the conditions that its rows must pass. Each method
+/// gives the relation that replaces the operator and those `pending`.
+class Pusher {
+public:
+  explicit Pusher(QueryOp query)
+      : plan(query), pool(plan.pool), errors(plan.operators()),
+        placer(pool, errors) {}
+
+  void run() { pushIntoInputs(plan.output(), {}); }
+
+private:
+  Value push(Value relation, const Conditions &pending) {
+    // TRUE is never pending, so a literal is FALSE or NULL.
+    if (llvm::any_of(pending, sql::asLiteral))
+      return plan.values(relation.getLoc(), columnsOf(relation).getArrayRef(),
+                         {});
+    return llvm::TypeSwitch<Operation *, Value>(relation.getDefiningOp())
+        .Case<ScanOp, FilterOp, MapOp, JoinOp, AggregateOp, SortOp, UnionOp>(
+            [&](auto op) { return pushInto(op, pending); })
+        .Default([&](Operation *op) {
+          return pushPast(op, pending, [](ColumnAttr) { return false; });
+        });
+  }
+
+  void pushIntoInputs(Operation *op, const Conditions &pending) {
+    plan.rewriteInputs(op, [&](Value input) { return push(input, pending); });
+  }
+
+  /// Lets those conditions past `op` that read some columns, all of which
+  /// `passes`. One that may raise overtakes no other.
+  Value pushPast(Operation *op, const Conditions &pending,
+                 function_ref<bool(ColumnAttr)> passes,
+                 Substitution substitution = Substitution()) {
+    Conditions below;
+    SmallVector<Value> above;
+    for (const Value condition : pending) {
+      const ArrayRef<ColumnAttr> read = pool.columnsOf(condition);
+      const Value lowered = !read.empty() && llvm::all_of(read, passes)
+                                ? pool.substitute(condition, substitution)
+                                : Value();
+      if (lowered && (above.empty() || !errors.mayRaise(lowered)))
+        addConjuncts(lowered, below);
+      else
+        above.push_back(condition);
+    }
+    pushIntoInputs(op, below);
+    return plan.filter(op->getResult(0), above);
+  }
+
+  /// A scan cannot test an OR, but it can test the INs that one implies.
+  Value pushInto(ScanOp scan, const Conditions &pending) {
+    Conditions conditions;
+    for (const Value condition : pending) {
+      if (condition.getDefiningOp<sql::OrOp>())
+        for (const ColumnAttr column : pool.columnsOf(condition))
+          if (const Value in = impliedIn(condition, column))
+            conditions.insert(in);
+      conditions.insert(condition);
+    }
+    return plan.filter(scan, conditions.getArrayRef());
+  }
+
+  Value impliedIn(Value condition, ColumnAttr column) {
+    const Value implied = impliedByBranches(
+        condition, [&](Value test) { return testedColumn(test) == column; },
+        pool);
+    return implied && implied.getDefiningOp<sql::InOp>() ? implied : Value();
+  }
+
+  Value pushInto(FilterOp filter, const Conditions &pending) {
+    Conditions conditions;
+    for (const Value condition : pool.take(filter.getConditions()))
+      addConjuncts(condition, conditions);
+    conditions.insert_range(pending);
+    return push(filter.getInput(), conditions);
+  }
+
+  /// To pass a map, a condition must compute for itself the columns that it
+  /// reads of it. That is free for a copy or a literal, and otherwise pays only
+  /// to get beneath a join.
+  Value pushInto(MapOp map, const Conditions &pending) {
+    sql::ColumnSet opaque(llvm::from_range, map.getColumns());
+    const auto isOpaque = [&](ColumnAttr c) { return opaque.contains(c); };
+    Substitution substitution;
+    if (llvm::any_of(pending, [&](Value condition) {
+          return llvm::any_of(pool.columnsOf(condition), isOpaque);
+        })) {
+      const bool overJoin = containsJoin(map.getInput());
+      const SmallVector<Value> values = pool.take(map.getExpressions());
+      ExpressionPool::put(map.getExpressions(), values);
+      for (const auto [column, value] : llvm::zip(map.getColumns(), values))
+        if (sql::asColumn(value) || sql::asLiteral(value) ||
+            (overJoin && !errors.mayRaise(value)))
+          substitution.columns[column] = value;
+      opaque.remove_if(
+          [&](ColumnAttr c) { return substitution.columns.contains(c); });
+    }
+    return pushPast(map, pending, std::not_fn(isOpaque),
+                    std::move(substitution));
+  }
+
+  Value pushInto(AggregateOp aggregate, const Conditions &pending) {
+    return pushPast(aggregate, pending, [&](ColumnAttr column) {
+      return llvm::is_contained(aggregate.getKeys(), column);
+    });
+  }
+
+  /// A limit is blind to conditions that drop the runs it counts in whole.
+  Value pushInto(SortOp sort, const Conditions &pending) {
+    const bool keepsAll = !sort.getLimit() && sort.getOffset() == 0;
+    return pushPast(sort, pending, [&](ColumnAttr column) {
+      return keepsAll || llvm::any_of(sort.getKeys().take_front(sort.getPer()),
+                                      [&](SortKeyAttr key) {
+                                        return key.getColumn() == column;
+                                      });
+    });
+  }
+
+  Value pushInto(UnionOp op, const Conditions &pending) {
+    for (const auto [input, sources] :
+         llvm::zip(op->getOpOperands(), op.getSources())) {
+      Substitution substitution;
+      if (!pending.empty())
+        for (const auto [column, source] :
+             llvm::zip(op.getColumns(), sources.getValue()))
+          substitution.columns[column] = pool.read(op.getLoc(), source);
+      Conditions conditions;
+      for (const Value condition : pending)
+        addConjuncts(pool.substitute(condition, substitution), conditions);
+      input.set(push(input.get(), conditions));
+    }
+    return op;
+  }
+
+  Value pushInto(JoinOp join, const Conditions &pending) {
+    if (const Value resolved = resolveMarker(join, pending))
+      return push(resolved, pending);
+    const Placement placement = placer.place(
+        join, pool.take(join.getConditions()), pending.getArrayRef());
+    ExpressionPool::put(join.getConditions(), placement.within);
+    join.getLeftMutable().set(push(join.getLeft(), placement.left));
+    join.getRightMutable().set(push(join.getRight(), placement.right));
+    return plan.filter(join, placement.above.getArrayRef());
+  }
+
+  /// Where `pending` fixes the marker of a mark join, gives a semi or an anti
+  /// join under a map that defines the marker for its other readers.
+  Value resolveMarker(JoinOp join, const Conditions &pending) {
+    if (join.getKind() != JoinKind::Mark)
+      return {};
+    const Location loc = join.getLoc();
+    const ColumnAttr marker = join.getMarkerAttr();
+    const Value marked = pool.read(loc, marker);
+    const bool isSemi = pending.contains(marked);
+    if (!isSemi && !pending.contains(pool.create<sql::NotOp>(loc, marked)))
+      return {};
+    if (!isSemi && join.getThreeValued() && !countNullAsPartner(join))
+      return {};
+    join.setKind(isSemi ? JoinKind::Semi : JoinKind::Anti);
+    join.setThreeValued(false);
+    join.removeMarkerAttr();
+    return plan.map(join, {{marker, pool.constant(loc, isSemi)}});
+  }
+
+  /// NOT IN is an anti join in which a NULL test makes a partner. That test is
+  /// no hash key, so it is better left alone where it is the only condition.
+  bool countNullAsPartner(JoinOp join) {
+    if (sql::yielded(join.getConditions()).size() == 1)
+      return false;
+    SmallVector<Value> own = pool.take(join.getConditions());
+    own.back() = pool.coalesce(own.back(), pool.constant(join.getLoc(), true));
+    ExpressionPool::put(join.getConditions(), own);
+    return true;
+  }
+
+  PlanEditor plan;
+  ExpressionPool &pool;
+  ErrorAnalysis errors;
+  ConditionPlacer placer;
+};
+
+struct PushConditions final : impl::PushConditionsBase<PushConditions> {
+  void runOnOperation() override { Pusher(getOperation()).run(); }
+};
+
+} // namespace
+} // namespace mlir::rel
