@@ -25,6 +25,8 @@ std::string formatOf(const InputFile &file) {
 
 } // namespace
 
+// A Parquet table holds only footers, which Arrow allocates outside `memory`.
+// NOLINTBEGIN(performance-unnecessary-value-param)
 std::shared_ptr<const Table> openFiles(const FileRequest &request,
                                        std::shared_ptr<MemoryAccount> memory) {
   std::vector<InputFile> files = findFiles(request.patterns);
@@ -40,5 +42,6 @@ std::shared_ptr<const Table> openFiles(const FileRequest &request,
                             request.options.front().first));
   return openParquet(std::move(files));
 }
+// NOLINTEND(performance-unnecessary-value-param)
 
 } // namespace plait::formats

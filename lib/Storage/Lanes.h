@@ -7,16 +7,11 @@ namespace plait::storage {
 /// As `visitPhysical`, for the integers that fit a SIMD lane.
 template <typename Visitor>
 decltype(auto) visitLane(PhysicalType type, Visitor &&visitor) {
-  switch (type) {
-  case PhysicalType::Int8:
-    return visitor.template operator()<int8_t>();
-  case PhysicalType::Int16:
-    return visitor.template operator()<int16_t>();
-  case PhysicalType::Int32:
-    return visitor.template operator()<int32_t>();
-  default:
-    return visitor.template operator()<int64_t>();
-  }
+  return visitPhysical(type, [&]<typename T>() {
+    constexpr bool kIsLane = std::is_integral_v<T> && sizeof(T) <= 8;
+    using Lane = std::conditional_t<kIsLane, T, int64_t>;
+    return visitor.template operator()<Lane>();
+  });
 }
 
 /// The same for every integer type.

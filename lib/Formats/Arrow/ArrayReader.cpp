@@ -53,6 +53,14 @@ std::optional<ValueFormat> temporalFormat(const arrow::DataType &type,
   }
 }
 
+/// The type behind any extension.
+const arrow::DataType &storageOf(const arrow::DataType &type) {
+  const arrow::DataType *inner = &type;
+  while (const auto *outer = dynamic_cast<const arrow::ExtensionType *>(inner))
+    inner = outer->storage_type().get();
+  return *inner;
+}
+
 /// The format of what an array's own buffer holds.
 ValueFormat formatOfBuffer(const arrow::DataType &type) {
   const auto *coded = dynamic_cast<const arrow::DictionaryType *>(&type);
@@ -75,11 +83,6 @@ void readOffsets(const arrow::ArrayData &array, size_t start,
 }
 
 } // namespace
-
-const arrow::DataType &storageOf(const arrow::DataType &type) {
-  const auto *extension = dynamic_cast<const arrow::ExtensionType *>(&type);
-  return extension ? storageOf(*extension->storage_type()) : type;
-}
 
 std::optional<ValueFormat> formatOf(const arrow::DataType &declared) {
   const arrow::DataType &type = storageOf(declared);

@@ -9,10 +9,7 @@ namespace plait::formats {
 
 /// The format of a flat type's values, or of the entries of its dictionary.
 /// Booleans and strings count as already unpacked.
-std::optional<ValueFormat> formatOf(const arrow::DataType &type);
-
-/// The type behind any extension.
-const arrow::DataType &storageOf(const arrow::DataType &type);
+std::optional<ValueFormat> formatOf(const arrow::DataType &declared);
 
 /// The dictionary of an array, in the form that scans take.
 struct ImportedDictionary {

@@ -212,9 +212,11 @@ private:
         continue;
       const StringView *texts = chunk->values<StringView>(column) + first;
       size_t length = 0;
-      for (size_t row = 0; row < rows; ++row)
-        if ((length += texts[row].size()) > INT32_MAX)
+      for (size_t row = 0; row < rows; ++row) {
+        length += texts[row].size();
+        if (length > INT32_MAX)
           rows = row;
+      }
     }
     if (rows == 0)
       throw Error("a string is longer than the 2 GB that Arrow's hold");

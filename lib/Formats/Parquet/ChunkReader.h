@@ -18,7 +18,7 @@ struct Promises {
 /// Decodes one column of one row group, a page at a time.
 class ChunkReader {
 public:
-  ChunkReader(std::unique_ptr<parquet::PageReader> pages,
+  ChunkReader(std::unique_ptr<parquet::PageReader> reader,
               const PageSource &source, const Promises &promises,
               MemoryAccount &memory);
   ChunkReader(const ChunkReader &) = delete;
@@ -32,7 +32,7 @@ public:
 private:
   void skipTo(uint64_t row);
   void nextPage();
-  void readDictionary(const parquet::DictionaryPage &page);
+  void readDictionary(const parquet::DictionaryPage &from);
   void readCodes(size_t count);
   void readValues(size_t count);
   const void *nextValues(size_t count);

@@ -124,7 +124,9 @@ void describeColumns(ParquetFile &file) {
     const std::optional<ValueFormat> format = formatOf(*leaves.Column(leaf));
     if (!format)
       field.unsupportedType = node.logical_type()->ToString();
-    else if ((field.type = format->type) != TypeId::Null)
+    else
+      field.type = format->type;
+    if (field.type != TypeId::Null)
       column = {leaf, *format};
   }
 }
