@@ -17,12 +17,16 @@ dependencies:
   - libarrow=24
   - libparquet=24
   - fast_float
+  - simdjson
+  - libiconv
   # Runtime
   - tbb-devel
   - libhwy
+  - sleef
   - libutf8proc
   - xxhash
   - re2
+  - openssl
   # Interfaces
   - cli11
   - libedit
@@ -43,3 +47,4 @@ dependencies:
   - polars
   # Peers
   - python-duckdb=1.5
+  - numba

@@ -18,11 +18,18 @@ struct Family {
 constexpr Family kFamilies[] = {
     {"Rounding", rounding},
     {"Mathematics", maths},
+    {"Integers and bits", integers},
+    {"Strings", strings},
     {"Parts of strings", substrings},
     {"Patterns", patterns},
+    {"Regular expressions", regularExpressions},
+    {"Encodings and hashes", encodings},
     {"Date and time arithmetic", dateArithmetic},
     {"Fields of dates and times", dateFields},
     {"Periods of time", datePeriods},
+    {"Making dates and intervals", dateConstructors},
+    {"Printing dates", datePrinting},
+    {"Reading dates", dateParsing},
 };
 
 struct FunctionTable {

@@ -6,11 +6,18 @@
 namespace plait::functions {
 
 std::span<const Entry> dateArithmetic();
+std::span<const Entry> dateConstructors();
 std::span<const Entry> dateFields();
+std::span<const Entry> dateParsing();
 std::span<const Entry> datePeriods();
+std::span<const Entry> datePrinting();
+std::span<const Entry> encodings();
+std::span<const Entry> integers();
 std::span<const Entry> maths();
 std::span<const Entry> patterns();
+std::span<const Entry> regularExpressions();
 std::span<const Entry> rounding();
+std::span<const Entry> strings();
 std::span<const Entry> substrings();
 
 } // namespace plait::functions

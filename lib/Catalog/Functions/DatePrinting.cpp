@@ -1,0 +1,188 @@
+#include "DateFormat.h"
+#include "Families.h"
+#include "Moments.h"
+#include "TextBuilder.h"
+#include "plait/Support/TextScanner.h"
+
+namespace plait::functions {
+namespace {
+
+using namespace calendar;
+using enum FormatField;
+
+/// Prints the pieces of one moment.
+class MomentPrinter {
+public:
+  MomentPrinter(TextBuilder &out, FormatSyntax syntax, int64_t day,
+                int64_t nanos)
+      : out(out), syntax(syntax), day(day), date(civilFromDays(day)),
+        nanos(nanos), hour(nanos / (3600 * kNanosPerSecond)) {}
+
+  void print(const FormatPiece &piece) {
+    switch (piece.field) {
+    case Literal:
+      return out.append(piece.text);
+    case MonthName:
+      return printName(piece, kMonthNames[date.month - 1]);
+    case DayName:
+      return printName(piece, kDayNames[isoWeekday(day) - 1]);
+    case Meridiem:
+      return printName(piece, hour < 12 ? "AM" : "PM");
+    case ZoneName:
+      return printName(piece, "UTC");
+    case Offset:
+      return out.append("+00");
+    default:
+      return printNumber(piece, numberFor(piece));
+    }
+  }
+
+private:
+  /// PostgreSQL counts the years BC upwards, as the era would be named beside.
+  int64_t shownYear(int64_t year) const {
+    return syntax == FormatSyntax::Template && year <= 0 ? 1 - year : year;
+  }
+
+  int64_t numberFor(const FormatPiece &piece) const {
+    switch (piece.field) {
+    case Year:
+      return shownYear(date.year);
+    case YearOfCentury:
+      return floorMod(shownYear(date.year), 100);
+    case IsoYear:
+      return shownYear(civilFromDays(thursdayOfWeek(day)).year);
+    case Quarter:
+      return (date.month + 2) / 3;
+    case Month:
+      return date.month;
+    case IsoWeek:
+      return isoWeek(day);
+    case Day:
+      return date.day;
+    case DayOfYear:
+      return dayOfYear(day);
+    case WeekdayFromZero:
+      return isoWeekday(day) % 7;
+    case WeekdayFromOne:
+      return isoWeekday(day) % 7 + 1;
+    case IsoWeekday:
+      return isoWeekday(day);
+    case Hour:
+      return hour;
+    case Hour12:
+      return (hour + 11) % 12 + 1;
+    case Minute:
+      return nanos / kNanosPerSecond / 60 % 60;
+    case Second:
+      return nanos / kNanosPerSecond % 60;
+    default:
+      return nanos % kNanosPerSecond /
+             static_cast<int64_t>(powerOfTen(9 - piece.width));
+    }
+  }
+
+  void printNumber(const FormatPiece &piece, int64_t number) {
+    const std::string digits = std::to_string(number);
+    if ((piece.padded || piece.field == Fraction) && number >= 0 &&
+        std::ssize(digits) < piece.width)
+      out.appendRepeated("0", piece.width - digits.size());
+    out.append(digits);
+  }
+
+  /// A template's name takes the case in which its pattern is written.
+  void printName(const FormatPiece &piece, Text name) {
+    if (piece.width != 0)
+      name = name.substr(0, piece.width);
+    if (syntax == FormatSyntax::Percent)
+      return out.append(name);
+    for (size_t i = 0; i < name.size(); ++i) {
+      const char model = piece.text[i == 0 ? 0 : 1];
+      const char lower = toAsciiLower(name[i]);
+      out.append(model == toAsciiLower(model)
+                     ? lower
+                     : static_cast<char>(lower - 'a' + 'A'));
+    }
+    if (piece.padded && piece.width != 0)
+      out.appendRepeated(" ", piece.width - name.size());
+  }
+
+  TextBuilder &out;
+  FormatSyntax syntax;
+  int64_t day;
+  CivilDate date;
+  int64_t nanos;
+  int64_t hour;
+};
+
+Fallible<Built<Text>> printMoment(KernelContext &context, FormatSyntax syntax,
+                                  int64_t day, int64_t nanos, bool hasZone,
+                                  Text format) {
+  TextBuilder out(context);
+  MomentPrinter printer(out, syntax, day, nanos);
+  FormatReader reader(syntax, format);
+  while (const std::optional<FormatPiece> piece = reader.next()) {
+    if (piece->field == Unsupported)
+      return unsupportedPiece(context, *piece);
+    if (piece->field != ZoneName || hasZone)
+      printer.print(*piece);
+  }
+  return out.finish();
+}
+
+template <FormatSyntax Syntax, typename Moment>
+auto print(KernelContext &context, Moment moment, Text format) {
+  return printMoment(context, Syntax, moment.day(),
+                     moment.ticksOfDay() * (kNanosPerMicro / Moment::kPerMicro),
+                     std::is_same_v<Moment, TimestampTz>, format);
+}
+
+template <FormatSyntax Syntax>
+constexpr Entry::Kernels kPrint = {kernel<&print<Syntax, Timestamp>>(),
+                                   kernel<&print<Syntax, TimestampTz>>(),
+                                   kernel<&print<Syntax, TimestampNs>>()};
+
+template <typename Moment>
+Text dayName(Moment moment) {
+  return kDayNames[isoWeekday(dayOf(moment)) - 1];
+}
+
+template <typename Moment>
+Text monthName(Moment moment) {
+  return kMonthNames[civilFromDays(dayOf(moment)).month - 1];
+}
+
+constexpr Entry kEntries[] = {
+    {.name = "strftime",
+     .kernels = kPrint<FormatSyntax::Percent>,
+     .doc = "Prints by a format of `%Y %y %G %m %B %b %V %d %j %A %a %u %w %H "
+            "%I %p %M %S %z %Z %F %T %R %c %%`, and `%g %f %n` for 3, 6 and 9 "
+            "decimals of the second. `%-d` and its like drop leading zeros.",
+     .example = {"strftime(DATE '2024-03-09', '%a %-d %B %Y')",
+                 "Sat 9 March 2024"}},
+    {.name = "to_char",
+     .kernels = kPrint<FormatSyntax::Template>,
+     .doc = "Prints by a template of `YYYY YY IYYY Q MM Month Mon IW DD DDD "
+            "Day Dy D ID HH24 HH12 HH AM MI SS MS US OF TZ`. Names take the "
+            "pattern's case, `FM` before a pattern drops its padding, and text "
+            "in double quotes stays as it is.",
+     .example = {"to_char(DATE '2024-03-09', 'Dy FMDD MON YYYY')",
+                 "Sat 9 MAR 2024"}},
+    {.name = "dayname",
+     .kernels = {kernel<&dayName<Date>>(), kernel<&dayName<Timestamp>>(),
+                 kernel<&dayName<TimestampTz>>(),
+                 kernel<&dayName<TimestampNs>>()},
+     .doc = "The day of the week, in English.",
+     .example = {"dayname(DATE '2024-03-09')", "Saturday"}},
+    {.name = "monthname",
+     .kernels = {kernel<&monthName<Date>>(), kernel<&monthName<Timestamp>>(),
+                 kernel<&monthName<TimestampTz>>(),
+                 kernel<&monthName<TimestampNs>>()},
+     .doc = "The month, in English.",
+     .example = {"monthname(DATE '2024-03-09')", "March"}},
+};
+
+} // namespace
+
+std::span<const Entry> datePrinting() { return kEntries; }
+
+} // namespace plait::functions
