@@ -22,7 +22,7 @@ def Rel_FieldAttr : Rel_Attr<"Field", "field"> {
                         DefaultValuedParameter<"uint64_t", "0">:$distinct,
                         DefaultValuedParameter<"unsigned", "0">:$dictionary);
   let assemblyFormat = [{
-    $column `from` $index ` ` $facts (`distinct` $distinct^)?
+    `` $column `from` $index ` ` $facts (`distinct` $distinct^)?
     (`dictionary` $dictionary^)?
   }];
 }

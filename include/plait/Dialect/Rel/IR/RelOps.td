@@ -108,8 +108,8 @@ def Rel_JoinOp : Rel_Operator<"join", [IsolatedFromAbove]> {
   let assemblyFormat = [{
     $kind $left `,` $right
     oilist(`lateral` $lateral | `three_valued` $three_valued |
-           `build_left` $build_left | `marker` $marker)
-    attr-dict-with-keyword $conditions
+           `build_left` $build_left)
+    (`marker` $marker^)? attr-dict-with-keyword $conditions
   }];
   let hasRegionVerifier = 1;
   let extraClassDeclaration = [{
