@@ -44,7 +44,8 @@ public:
   void run() {
     needed.insert_range(plan.output().getColumns());
     DenseSet<Value> live{plan.output().getInput()};
-    for (Operation *op : llvm::reverse(plan.operators())) {
+    const SmallVector<Operation *> operators = plan.operators();
+    for (Operation *op : llvm::reverse(operators)) {
       Value relation = op->getResult(0);
       if (!live.contains(relation))
         continue;
