@@ -26,6 +26,8 @@ dependencies:
   - libutf8proc
   - xxhash
   - re2
+  - libabseil
+  - tzdata
   - openssl
   # Interfaces
   - cli11

@@ -6,6 +6,7 @@ find_package(hwy REQUIRED CONFIG)
 find_package(FastFloat REQUIRED CONFIG)
 find_package(utf8proc REQUIRED CONFIG)
 find_package(re2 REQUIRED CONFIG)
+find_package(absl REQUIRED CONFIG)
 find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
 
 set(LLVM_RUNTIME_OUTPUT_INTDIR ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

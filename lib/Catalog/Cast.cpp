@@ -196,7 +196,8 @@ bool castMayFail(LogicalType from, LogicalType to) {
 }
 
 KernelStatus castDatum(KernelContext &context, LogicalType from, LogicalType to,
-                       const Datum &value, Datum &result) noexcept {
+                       const Datum &value, Datum &result,
+                       const TimeZone *zone) noexcept {
   if (from == to) {
     result = value;
     return KernelStatus::Done;

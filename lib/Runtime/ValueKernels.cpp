@@ -38,9 +38,9 @@ int32_t plaitContains(int32_t type, const Datum *sorted, int64_t count,
       });
 }
 
-KernelStatus plaitCast(KernelContext *context, int32_t from, int32_t to,
+KernelStatus plaitCast(KernelContext *context, const LogicalType *types,
                        const Datum *value, Datum *result) noexcept {
-  return castDatum(*context, unpackType(from), unpackType(to), *value, *result);
+  return castDatum(*context, types[1], types[0], *value, *result);
 }
 
 } // namespace plait::abi

@@ -2,14 +2,18 @@
 
 #include "SpellingParts.h"
 #include "plait/Support/TextScanner.h"
+#include "plait/Support/Uuid.h"
+
+#include <charconv>
 
 namespace plait {
 namespace {
 
 using namespace spelling;
 
+constexpr std::string_view kDigits = "0123456789abcdef";
+
 void spellBlob(std::string_view bytes, std::string &out) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
   out += "\\x";
   for (const char byte : bytes) {
     out += kDigits[static_cast<uint8_t>(byte) >> 4];
@@ -17,16 +21,49 @@ void spellBlob(std::string_view bytes, std::string &out) {
   }
 }
 
+char *writeUuid(char *out, const UuidBytes &bytes) {
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    if (i == 4 || i == 6 || i == 8 || i == 10)
+      *out++ = '-';
+    *out++ = kDigits[bytes[i] >> 4];
+    *out++ = kDigits[bytes[i] & 0xF];
+  }
+  return out;
+}
+
+/// The digits may stand in braces, and a hyphen may follow any four of them.
+std::optional<Datum> parseUuid(std::string_view text) {
+  if (text.starts_with('{') && text.ends_with('}'))
+    text = text.substr(1, text.size() - 2);
+  UuidBytes bytes{};
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    if (i > 0 && i % 2 == 0 && text.starts_with('-'))
+      text.remove_prefix(1);
+    const char *at = text.data();
+    if (text.size() < 2 ||
+        std::from_chars(at, at + 2, bytes[i], 16).ptr != at + 2)
+      return std::nullopt;
+    text.remove_prefix(2);
+  }
+  return text.empty() ? std::optional(Datum::of(uuidFromBytes(bytes)))
+                      : std::nullopt;
+}
+
 /// For the types whose text has a bounded length.
-char *writeValue(char *out, LogicalType type, const Datum &value) {
+char *writeValue(char *out, LogicalType type, const Datum &value,
+                 const TimeZone *zone) {
   switch (type.id) {
   case TypeId::Boolean:
     return writeText(out, value.as<bool>() ? "true" : "false");
   case TypeId::TinyInt:
+  case TypeId::UTinyInt:
   case TypeId::SmallInt:
+  case TypeId::USmallInt:
   case TypeId::Integer:
+  case TypeId::UInteger:
   case TypeId::BigInt:
     return writeInteger(out, value.as<int64_t>());
+  case TypeId::UBigInt:
   case TypeId::Decimal:
     return writeDecimal(out, value.as<Int128>(), type.scale);
   case TypeId::Real:
@@ -39,15 +76,14 @@ char *writeValue(char *out, LogicalType type, const Datum &value) {
   case TypeId::Timestamp:
   case TypeId::TimestampNs:
   case TypeId::TimestampTz:
-    return writeMoment(out, type.id, value.as<int64_t>());
+    return writeMoment(out, type.id, value.as<int64_t>(), zone);
   case TypeId::Interval:
     return writeInterval(out, value.as<Interval>());
-  case TypeId::Null:
-  case TypeId::Text:
-  case TypeId::Blob:
-    break;
+  case TypeId::Uuid:
+    return writeUuid(out, bytesOfUuid(value.as<Int128>()));
+  default:
+    return writeText(out, "NULL");
   }
-  return writeText(out, "NULL");
 }
 
 /// Any prefix of a word will do, unless it is ambiguous.
@@ -64,18 +100,22 @@ std::optional<Datum> parseBoolean(std::string_view text) {
 
 } // namespace
 
-void spell(LogicalType type, const Datum &value, std::string &out) {
-  if (type.id == TypeId::Text) {
+void spell(LogicalType type, const Datum &value, std::string &out,
+           const TimeZone *zone) {
+  if (type.id == TypeId::Text || type.id == TypeId::Json) {
     out += value.text();
+  } else if (type.isNested()) {
+    spellNested(type, value, out, zone);
   } else if (type.id == TypeId::Blob) {
     spellBlob(value.text(), out);
   } else {
     char buffer[kLongest];
-    out.append(buffer, writeValue(buffer, type, value) - buffer);
+    out.append(buffer, writeValue(buffer, type, value, zone) - buffer);
   }
 }
 
-std::optional<Datum> parseDatum(LogicalType type, std::string_view text) {
+std::optional<Datum> parseDatum(LogicalType type, std::string_view text,
+                                const TimeZone *zone) {
   while (!text.empty() && isAsciiBlank(text.front()))
     text.remove_prefix(1);
   while (!text.empty() && isAsciiBlank(text.back()))
@@ -85,9 +125,13 @@ std::optional<Datum> parseDatum(LogicalType type, std::string_view text) {
   case TypeId::Boolean:
     return parseBoolean(text);
   case TypeId::TinyInt:
+  case TypeId::UTinyInt:
   case TypeId::SmallInt:
+  case TypeId::USmallInt:
   case TypeId::Integer:
+  case TypeId::UInteger:
   case TypeId::BigInt:
+  case TypeId::UBigInt:
     return parseInteger(type.id, text);
   case TypeId::Decimal:
     return parseDecimal(type, text);
@@ -101,15 +145,14 @@ std::optional<Datum> parseDatum(LogicalType type, std::string_view text) {
   case TypeId::Timestamp:
   case TypeId::TimestampNs:
   case TypeId::TimestampTz:
-    return parseMoment(type.id, text);
+    return parseMoment(type.id, text, zone);
   case TypeId::Interval:
     return parseInterval(text);
-  case TypeId::Null:
-  case TypeId::Text:
-  case TypeId::Blob:
-    break;
+  case TypeId::Uuid:
+    return parseUuid(text);
+  default:
+    return std::nullopt;
   }
-  return std::nullopt;
 }
 
 } // namespace plait

@@ -101,8 +101,29 @@ std::optional<int64_t> readClock(TextScanner &in, int places) {
 struct Moment {
   int64_t days = 0;
   std::optional<int64_t> ticks;
-  int64_t offsetSeconds = 0;
+  std::optional<int64_t> offsetSeconds;
+  const TimeZone *zone = nullptr;
 };
+
+/// Reads the word after a time if it is an offset or names a zone.
+void readZone(TextScanner &in, Moment &moment) {
+  const std::string_view word = in.rest().substr(0, in.rest().find(' '));
+  if (word.size() > 2 && isAsciiLetter(word[0]))
+    moment.zone = TimeZone::find(word);
+  if (moment.zone)
+    in.acceptWord(word);
+  else
+    moment.offsetSeconds = in.utcOffset();
+}
+
+/// `+09`, `-03:30` or `+00:19:32`.
+char *writeOffset(char *out, int64_t seconds) {
+  const int64_t size = std::abs(seconds);
+  out = writeField(out, seconds < 0 ? '-' : '+', size / 3600);
+  if (size % 3600 != 0)
+    out = writeField(out, ':', size / 60 % 60);
+  return size % 60 != 0 ? writeField(out, ':', size % 60) : out;
+}
 
 /// Reads all that may follow a date: a time, an offset and an era.
 bool readAfterDate(TextScanner &in, int places, Moment &moment,
@@ -123,7 +144,7 @@ bool readAfterDate(TextScanner &in, int places, Moment &moment,
       return false;
   }
   in.blanks();
-  moment.offsetSeconds = in.utcOffset().value_or(0);
+  readZone(in, moment);
   if (!hasEra)
     readEra();
   return in.atEnd();
@@ -165,19 +186,24 @@ char *writeClock(char *out, uint64_t ticks, int places) {
   return out;
 }
 
-char *writeMoment(char *out, TypeId type, int64_t value) {
+char *writeMoment(char *out, TypeId type, int64_t value, const TimeZone *zone) {
   const int64_t perDay = kSecondsPerDay * ticksPerSecond(placesOf(type));
-  const CivilDate date =
-      civilFromDays(type == TypeId::Date ? value : floorDiv(value, perDay));
+  const int64_t offset = zone && type == TypeId::TimestampTz
+                             ? zone->offsetAt(floorDiv(value, kMicrosPerSecond))
+                             : 0;
+  const int64_t ticks = floorMod(value, perDay) + offset * kMicrosPerSecond;
+  const CivilDate date = civilFromDays(
+      type == TypeId::Date ? value
+                           : floorDiv(value, perDay) + floorDiv(ticks, perDay));
   out = writeDigits(out, date.year > 0 ? date.year : 1 - date.year, 4);
   out = writeField(out, '-', date.month);
   out = writeField(out, '-', date.day);
   if (type != TypeId::Date) {
     *out++ = ' ';
-    out = writeClock(out, floorMod(value, perDay), placesOf(type));
+    out = writeClock(out, floorMod(ticks, perDay), placesOf(type));
   }
   if (type == TypeId::TimestampTz)
-    out = writeText(out, "+00");
+    out = writeOffset(out, offset);
   return date.year > 0 ? out : writeText(out, " BC");
 }
 
@@ -196,15 +222,21 @@ std::optional<Datum> parseTime(std::string_view text) {
   return micros ? std::optional(Datum::of(*micros)) : std::nullopt;
 }
 
-std::optional<Datum> parseMoment(TypeId type, std::string_view text) {
+std::optional<Datum> parseMoment(TypeId type, std::string_view text,
+                                 const TimeZone *zone) {
   const std::optional<Moment> moment = readMoment(text, placesOf(type));
   if (!moment)
     return std::nullopt;
   if (type == TypeId::Date)
     return datumIfFits<int32_t>(moment->days);
-  const int64_t seconds =
-      moment->days * kSecondsPerDay -
-      (type == TypeId::TimestampTz ? moment->offsetSeconds : 0);
+  int64_t seconds = moment->days * kSecondsPerDay;
+  if (moment->zone)
+    zone = moment->zone;
+  if (type == TypeId::TimestampTz && moment->offsetSeconds)
+    seconds -= *moment->offsetSeconds;
+  else if (type == TypeId::TimestampTz && zone)
+    seconds -= zone->offsetOfLocal(seconds + moment->ticks.value_or(0) /
+                                                 kMicrosPerSecond);
   return datumIfFits<int64_t>(Int128{seconds} * ticksPerSecond(placesOf(type)) +
                               moment->ticks.value_or(0));
 }

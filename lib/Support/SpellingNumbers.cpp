@@ -89,15 +89,13 @@ char *writeDouble(char *out, double value) {
 }
 
 std::optional<Datum> parseInteger(TypeId type, std::string_view text) {
+  if (type == TypeId::UBigInt)
+    return parseNumber<uint64_t>(text);
   const std::optional<int64_t> value = parseWhole<int64_t>(text);
-  if (!value)
+  if (!value || (type != TypeId::BigInt &&
+                 !LogicalType(type).range().contains({*value, *value})))
     return std::nullopt;
-  if (type == TypeId::TinyInt)
-    return datumIfFits<int8_t>(*value);
-  if (type == TypeId::SmallInt)
-    return datumIfFits<int16_t>(*value);
-  return type == TypeId::Integer ? datumIfFits<int32_t>(*value)
-                                 : Datum::of(*value);
+  return Datum::of(*value);
 }
 
 std::optional<Datum> parseDecimal(LogicalType type, std::string_view text) {

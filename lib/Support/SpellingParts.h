@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plait/Support/Datum.h"
+#include "plait/Support/TimeZone.h"
 
 #include <optional>
 #include <string_view>
@@ -21,8 +22,10 @@ char *writeDouble(char *out, double value);
 /// `hh:mm:ss[.fff]` from units of 10^-`places` seconds; hours may pass 24.
 char *writeClock(char *out, uint64_t ticks, int places);
 /// A DATE or any timestamp.
-char *writeMoment(char *out, TypeId type, int64_t value);
+char *writeMoment(char *out, TypeId type, int64_t value, const TimeZone *zone);
 char *writeInterval(char *out, const Interval &value);
+void spellNested(LogicalType type, const Datum &datum, std::string &out,
+                 const TimeZone *zone);
 
 inline char *writeText(char *out, std::string_view text) {
   return std::copy(text.begin(), text.end(), out);
@@ -33,7 +36,8 @@ std::optional<Datum> parseDecimal(LogicalType type, std::string_view text);
 std::optional<Datum> parseReal(std::string_view text);
 std::optional<Datum> parseDouble(std::string_view text);
 std::optional<Datum> parseTime(std::string_view text);
-std::optional<Datum> parseMoment(TypeId type, std::string_view text);
+std::optional<Datum> parseMoment(TypeId type, std::string_view text,
+                                 const TimeZone *zone);
 std::optional<Datum> parseInterval(std::string_view text);
 
 template <typename T>

@@ -18,11 +18,11 @@ Value Value::nullOf(LogicalType type) {
   return value;
 }
 
-std::string Value::str() const {
+std::string Value::str(const TimeZone *zone) const {
   if (null)
     return "NULL";
   std::string text;
-  spell(logicalType, datum(), text);
+  spell(logicalType, datum(), text, zone);
   return text;
 }
 

@@ -106,6 +106,14 @@ using KernelFunction = KernelStatus(KernelContext *context,
                                     const Datum *arguments,
                                     Datum *result) noexcept;
 
+/// A `GenericKernel`, likewise. Its types are operands, side by side.
+using GenericFunction = KernelStatus(KernelContext *context,
+                                     const LogicalType *types, int64_t count,
+                                     const Datum *arguments,
+                                     const uint8_t *nulls,
+                                     Datum *result) noexcept;
+static_assert(sizeof(LogicalType) == sizeof(Datum));
+
 // A string is passed as the two halves of its `StringView`. Where a function
 // gives 0 or null for a failure, the query already has its error.
 extern "C" {
@@ -140,8 +148,8 @@ int32_t plaitCompareStrings(uint64_t lowA, uint64_t highA, uint64_t lowB,
 int32_t plaitContains(int32_t type, const Datum *sorted, int64_t count,
                       const Datum *value) noexcept;
 
-/// `castDatum`, with the types packed by `packType`.
-KernelStatus plaitCast(KernelContext *context, int32_t from, int32_t to,
+/// `castDatum`, from the second of `types` to the first.
+KernelStatus plaitCast(KernelContext *context, const LogicalType *types,
                        const Datum *value, Datum *result) noexcept;
 }
 
@@ -157,19 +165,11 @@ KernelStatus plaitCast(KernelContext *context, int32_t from, int32_t to,
   X(plaitContains)                                                             \
   X(plaitCast)
 
-constexpr int32_t packType(LogicalType type) {
-  return static_cast<int32_t>(type.id) | type.precision << 8 | type.scale << 16;
-}
-
-constexpr LogicalType unpackType(int32_t packed) {
-  LogicalType type = LogicalType::decimal(packed >> 8 & 0xFF, packed >> 16);
-  type.id = static_cast<TypeId>(packed & 0xFF);
-  return type;
-}
-
 /// The symbol through which generated code calls a function's kernel.
 inline std::string kernelSymbol(const Function &function) {
   std::string symbol = "plait." + std::string(function.name);
+  if (function.generic)
+    return symbol + ".generic";
   for (const LogicalType parameter : function.parameters)
     symbol.append(".").append(mnemonic(parameter.id));
   return symbol;

@@ -4,6 +4,8 @@
 
 namespace plait {
 
+class TimeZone;
+
 /// Whether SQL can cast `from` to `to` at all.
 bool canCast(LogicalType from, LogicalType to);
 
@@ -11,8 +13,10 @@ bool canCast(LogicalType from, LogicalType to);
 bool castMayFail(LogicalType from, LogicalType to);
 
 /// Casts a value that is not NULL, as PostgreSQL does. Gives `Done` or
-/// `Failed`, the latter with a message that shows the value.
+/// `Failed`, the latter with a message that shows the value. Without a `zone`,
+/// a TIMESTAMPTZ converts in UTC.
 KernelStatus castDatum(KernelContext &context, LogicalType from, LogicalType to,
-                       const Datum &value, Datum &result) noexcept;
+                       const Datum &value, Datum &result,
+                       const TimeZone *zone = nullptr) noexcept;
 
 } // namespace plait

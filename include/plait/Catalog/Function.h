@@ -29,7 +29,10 @@ enum class KernelStatus : int32_t { Done, Null, Failed };
 using Kernel = KernelStatus (*)(KernelContext &context, const Datum *arguments,
                                 Datum &result) noexcept;
 
-/// One overload of a scalar function. A NULL argument makes its result NULL.
+struct Generic;
+
+/// One overload of a scalar function. A NULL argument makes its result NULL,
+/// unless its `generic` part says otherwise.
 struct Function {
   struct Example {
     std::string_view sql;
@@ -40,6 +43,8 @@ struct Function {
   std::vector<LogicalType> parameters;
   LogicalType result;
   Kernel kernel = nullptr;
+  /// If present, it takes the place of the three fields above.
+  const Generic *generic = nullptr;
   /// Whether the kernel can return `Failed` other than for lack of memory.
   bool mayRaise = false;
   /// Whether it can return `Null`.
@@ -56,7 +61,7 @@ struct Function {
 /// Every scalar function.
 std::span<const Function> allFunctions();
 
-/// The overload with exactly these parameters, or null.
+/// The overload with exactly these parameters, else the generic one, or null.
 const Function *findFunction(std::string_view name,
                              std::span<const LogicalType> parameters);
 

@@ -3,8 +3,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace plait {
 
@@ -40,9 +42,13 @@ enum class TypeId : uint8_t {
   Null,    ///< Of a bare NULL, until its context gives it another.
   Boolean, ///< 0 or 1.
   TinyInt,
+  UTinyInt, ///< An unsigned integer is stored as the next wider signed one.
   SmallInt,
+  USmallInt,
   Integer,
+  UInteger,
   BigInt,
+  UBigInt,
   Decimal, ///< The value times 10^scale; 64 bits up to 18 digits, else 128.
   Real,
   Double,
@@ -54,6 +60,12 @@ enum class TypeId : uint8_t {
   TimestampNs, ///< Nanoseconds since then.
   TimestampTz, ///< Microseconds since then in UTC.
   Interval,
+  Uuid, ///< See Uuid.h.
+  Json, ///< Text that is valid JSON.
+  List, ///< This and the following are nested; see Nested.h.
+  Array,
+  Struct,
+  Map,
 };
 
 /// The values from `min` to `max`, both included, of a type that is stored as
@@ -74,13 +86,23 @@ struct IntegerRange {
   bool operator==(const IntegerRange &) const = default;
 };
 
+struct Member;
+struct Members;
+
 /// A SQL type.
 struct LogicalType {
   static constexpr int kMaxDecimalDigits = 38;
+  /// How deep types may lie within types. A map counts twice.
+  static constexpr int kMaxNesting = 64;
+  /// The fields and element types that one type may hold, at all depths.
+  static constexpr size_t kMaxMembers = 100'000;
 
   TypeId id = TypeId::Null;
   uint8_t precision = 0; ///< Of a DECIMAL only.
   uint8_t scale = 0;     ///< Of a DECIMAL only.
+  uint32_t length = 0;   ///< Of an ARRAY only.
+  /// Of a nested type only. Equal members are one object, which lasts for ever.
+  const Members *inner = nullptr;
 
   constexpr LogicalType(TypeId id = TypeId::Null) : id(id) {}
   static constexpr LogicalType decimal(int precision, int scale) {
@@ -90,15 +112,31 @@ struct LogicalType {
     return type;
   }
 
+  // Who nests a type from outside input must then ask for its `excess`.
+  static LogicalType list(LogicalType element);
+  static LogicalType array(LogicalType element, uint32_t length);
+  /// Either all fields have names or, as in `ROW(1, 2)`, none has.
+  static LogicalType structOf(std::vector<Member> fields);
+  static LogicalType map(LogicalType key, LogicalType value);
+  /// The same kind of nested type around other members.
+  LogicalType withMembers(std::vector<Member> members) const;
+
   bool operator==(const LogicalType &) const = default;
+  size_t hash() const;
 
   bool isIntegral() const {
-    return id >= TypeId::TinyInt && id <= TypeId::BigInt;
+    return id >= TypeId::TinyInt && id <= TypeId::UBigInt;
   }
+  bool isUnsigned() const { return isIntegral() && range().min == 0; }
   bool isExactNumeric() const { return isIntegral() || id == TypeId::Decimal; }
   bool isFloat() const { return id == TypeId::Real || id == TypeId::Double; }
   bool isNumeric() const { return isExactNumeric() || isFloat(); }
-  bool isString() const { return id == TypeId::Text || id == TypeId::Blob; }
+  bool isNested() const { return id >= TypeId::List; }
+  bool isSequence() const { return id == TypeId::List || id == TypeId::Array; }
+  /// Whether the type is stored as a `StringView`, as nested types are too.
+  bool isString() const {
+    return id == TypeId::Text || id == TypeId::Blob || id >= TypeId::Json;
+  }
   /// Whether the type is stored as an integer that sorts as its values do.
   bool isIntegerBacked() const { return isInteger(physical()); }
 
@@ -109,7 +147,40 @@ struct LogicalType {
   std::string str() const;
   /// PostgreSQL's identifier of the nearest type.
   uint32_t oid() const;
+
+  /// A struct's fields; the one element of a list, an array or a map; or none.
+  std::span<const Member> members() const;
+  /// That element's type. A map's is a struct of `key` and `value`.
+  LogicalType element() const;
+  bool hasNamedFields() const;
+  /// The position of a struct's field, without regard to case.
+  std::optional<size_t> findField(std::string_view name) const;
+  /// Whether this type, or one within it, is `wanted`.
+  bool holds(TypeId wanted) const;
+  /// For a type past one of the limits above, a message that says so.
+  std::optional<std::string> excess() const;
 };
+
+struct Member {
+  std::string name;
+  LogicalType type;
+
+  bool operator==(const Member &) const = default;
+};
+
+struct Members {
+  std::vector<Member> list;
+  int depth = 1;
+  size_t total = 0;
+
+  bool operator==(const Members &) const = default;
+};
+
+inline std::span<const Member> LogicalType::members() const {
+  return inner ? std::span(inner->list) : std::span<const Member>();
+}
+
+inline LogicalType LogicalType::element() const { return inner->list[0].type; }
 
 /// The type's name in the IR, in lower case: `timestamp_ns`.
 std::string_view mnemonic(TypeId id);

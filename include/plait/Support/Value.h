@@ -6,6 +6,8 @@
 
 namespace plait {
 
+class TimeZone;
+
 /// A typed value that owns its bytes: a parameter, a constant or a cell.
 class Value {
 public:
@@ -34,7 +36,7 @@ public:
     return datum().as<T>();
   }
   /// As a cast to TEXT spells it; `NULL` for a NULL.
-  std::string str() const;
+  std::string str(const TimeZone *zone = nullptr) const;
 
 private:
   Datum scalar;

@@ -201,9 +201,7 @@ SqlValue ExpressionWriter::writeOp(sql::CastOp op) {
     result = writeKernel(op, input, [&](Value datum, Value cast) {
       return PLAIT_CALL(code, plaitCast,
                         code.workerField(offsetof(plait::abi::Worker, kernels)),
-                        code.integer(code.i32, plait::abi::packType(from)),
-                        code.integer(code.i32, plait::abi::packType(to)), datum,
-                        cast);
+                        writeTypes(op), datum, cast);
     });
   }
   return result;

@@ -1,5 +1,7 @@
 #include "Expressions.h"
 
+#include "plait/Catalog/Generic.h"
+
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::operate {
@@ -230,12 +232,14 @@ SqlValue ExpressionWriter::writeExtremum(Operation *op, bool least) {
 }
 
 SqlValue ExpressionWriter::writeKernel(Operation *op, ArrayRef<SqlValue> inputs,
-                                       function_ref<Value(Value, Value)> call) {
+                                       function_ref<Value(Value, Value)> call,
+                                       bool strict) {
   const Value result = op->getResult(0);
   Merge merge(*this, result);
   Value anyNull;
   for (const SqlValue &input : inputs)
-    anyNull = code.either(anyNull, input.null);
+    if (strict)
+      anyNull = code.either(anyNull, input.null);
   merge.yieldIf(anyNull, nullLike(result));
 
   const Value datum = code.allocate(sizeof(plait::Datum));
@@ -254,7 +258,34 @@ SqlValue ExpressionWriter::writeKernel(Operation *op, ArrayRef<SqlValue> inputs,
   return merge.finish();
 }
 
+Value ExpressionWriter::writeTypes(Operation *op) {
+  const Value first = code.addOperand(logicalType(op->getResult(0).getType()));
+  for (const Type type : op->getOperandTypes())
+    code.addOperand(logicalType(type));
+  return first;
+}
+
+SqlValue ExpressionWriter::writeGenericCall(sql::CallOp op) {
+  const plait::Function &function = *op.getFunction();
+  const SmallVector<SqlValue> inputs = write(op.getInputs());
+  const auto call = [&](Value values, Value result) {
+    const Value nulls = code.allocate(static_cast<int64_t>(inputs.size()));
+    int64_t position = 0;
+    for (const SqlValue &input : inputs)
+      code.store(input.null ? code.resize(input.null, code.i8)
+                            : code.zero(code.i8),
+                 nulls, position++);
+    return code.call<plait::abi::GenericFunction>(
+        plait::abi::kernelSymbol(function),
+        {code.workerField(offsetof(plait::abi::Worker, kernels)),
+         writeTypes(op), code.word(inputs.size()), values, nulls, result});
+  };
+  return writeKernel(op, inputs, call, !function.generic->acceptsNulls);
+}
+
 SqlValue ExpressionWriter::writeOp(sql::CallOp op) {
+  if (op.getFunction()->generic)
+    return writeGenericCall(op);
   return writeKernel(
       op, write(op.getInputs()), [&](Value inputs, Value result) {
         return code.call<plait::abi::KernelFunction>(

@@ -87,10 +87,14 @@ private:
   /// Whether `op` itself can raise, for operands that do not.
   bool needsCheck(Operation *op);
 
-  /// Calls a kernel, unless an input is NULL. `call` takes the addresses of the
-  /// arguments and the result, and gives a `KernelStatus`.
+  /// Calls a kernel; a `strict` one only if no input is NULL. `call` takes the
+  /// addresses of the arguments and the result, and gives a `KernelStatus`.
   SqlValue writeKernel(Operation *op, ArrayRef<SqlValue> inputs,
-                       function_ref<Value(Value, Value)> call);
+                       function_ref<Value(Value, Value)> call,
+                       bool strict = true);
+  SqlValue writeGenericCall(sql::CallOp op);
+  /// The address of the op's result type, followed by those of its operands.
+  Value writeTypes(Operation *op);
 
   Type registerTypeOf(Value value);
   SqlValue nullLike(Value value);

@@ -1,5 +1,6 @@
 #include "CodeGeneration.h"
 
+#include "plait/Catalog/Generic.h"
 #include "plait/Jit/Jit.h"
 
 #include <oneapi/tbb/task_group.h>
@@ -21,8 +22,10 @@ jit::Jit::Symbols runtimeSymbols() {
   PLAIT_FOR_EACH_ABI_FUNCTION(PLAIT_ADD_SYMBOL)
 #undef PLAIT_ADD_SYMBOL
   for (const Function &function : allFunctions())
-    symbols.emplace_back(abi::kernelSymbol(function),
-                         reinterpret_cast<void *>(function.kernel));
+    symbols.emplace_back(
+        abi::kernelSymbol(function),
+        function.generic ? reinterpret_cast<void *>(function.generic->kernel)
+                         : reinterpret_cast<void *>(function.kernel));
   return symbols;
 }
 

@@ -77,6 +77,8 @@ private:
     return Datum::of(StringView(strings->emplace_back(literal.getBytes())));
   }
 
+  static Datum datumOf(LogicalType type) { return Datum::of(type); }
+
   Datum datumOf(const Bindings::Dictionary &dictionary) const {
     const Table &table = *tables.find(dictionary.table.getValue())->second;
     return Datum::of(table.statistics(dictionary.field).dictionary.data());

@@ -39,7 +39,8 @@ std::optional<Test> matchComparison(CompareOp op, bool negated) {
 
 std::optional<Test> matchCall(CallOp op, bool negated) {
   plait::KernelFilter filter{.function = op.getFunction(), .negated = negated};
-  if (filter.function->mayRaise || filter.function->mayGiveNull ||
+  if (filter.function->generic || filter.function->mayRaise ||
+      filter.function->mayGiveNull ||
       !filter.function->parameters.front().isString())
     return std::nullopt;
   for (const Value input : op.getInputs().drop_front()) {

@@ -4,6 +4,7 @@ add_mlir_dialect_library(PlaitSql
   SqlDialect.cpp
   SqlFolders.cpp
   SqlOps.cpp
+  SqlTypes.cpp
 
   DISABLE_INSTALL
   LINK_LIBS PUBLIC

@@ -1,4 +1,5 @@
 #include "plait/Catalog/Cast.h"
+#include "plait/Catalog/Generic.h"
 #include "plait/Dialect/Sql/IR/Sql.h"
 
 using namespace mlir;
@@ -178,6 +179,8 @@ Facts CastOp::inferFacts(ArrayRef<Facts> operands) {
 
 Facts CallOp::inferFacts(ArrayRef<Facts> operands) {
   const plait::Function &function = *getFunction();
+  if (function.generic && function.generic->acceptsNulls)
+    operands = {};
   Facts facts = strict(getType(), operands, function.mayRaise);
   facts.nullable |= function.mayGiveNull;
   facts.range = function.range.value_or(facts.range);

@@ -1,5 +1,6 @@
+#include "plait/Catalog/Cast.h"
+#include "plait/Catalog/ConstantContext.h"
 #include "plait/Dialect/Sql/IR/Sql.h"
-#include "plait/Support/Spelling.h"
 
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/StringExtras.h"
@@ -20,9 +21,7 @@ using plait::LogicalType;
 #define GET_ATTRDEF_CLASSES
 #include "plait/Dialect/Sql/IR/SqlAttributes.cpp.inc"
 
-llvm::hash_code plait::hash_value(LogicalType type) {
-  return llvm::hash_combine(type.id, type.precision, type.scale);
-}
+llvm::hash_code plait::hash_value(LogicalType type) { return type.hash(); }
 
 llvm::hash_code plait::hash_value(const IntegerRange &range) {
   return llvm::hash_combine(static_cast<int64_t>(range.min),
@@ -44,42 +43,6 @@ void SqlDialect::initialize() {
 Operation *SqlDialect::materializeConstant(OpBuilder &builder, Attribute value,
                                            Type type, Location loc) {
   return ConstantOp::create(builder, loc, type, cast<LiteralAttr>(value));
-}
-
-Type SqlDialect::parseType(DialectAsmParser &parser) const {
-  const SMLoc loc = parser.getCurrentLocation();
-  StringRef name;
-  if (parser.parseKeyword(&name))
-    return {};
-  const std::optional<plait::TypeId> id = plait::typeWithMnemonic(name);
-  if (!id) {
-    parser.emitError(loc) << "unknown SQL type '" << name << "'";
-    return {};
-  }
-  if (id != plait::TypeId::Decimal)
-    return ValueType::get(getContext(), *id);
-
-  int precision = 0;
-  int scale = 0;
-  if (parser.parseLess() || parser.parseInteger(precision) ||
-      parser.parseComma() || parser.parseInteger(scale) ||
-      parser.parseGreater())
-    return {};
-  if (precision < 1 || precision > LogicalType::kMaxDecimalDigits ||
-      scale < 0 || scale > precision) {
-    parser.emitError(loc) << "a decimal has 1 to 38 digits, and at most as "
-                             "many after the point";
-    return {};
-  }
-  return ValueType::get(getContext(), LogicalType::decimal(precision, scale));
-}
-
-void SqlDialect::printType(Type type, DialectAsmPrinter &printer) const {
-  const LogicalType logical = logicalType(type);
-  printer << plait::mnemonic(logical.id);
-  if (logical.id == plait::TypeId::Decimal)
-    printer << '<' << int{logical.precision} << ", " << int{logical.scale}
-            << '>';
 }
 
 Attribute ColumnAttr::parse(AsmParser &parser, Type) {
@@ -128,10 +91,14 @@ Attribute LiteralAttr::parse(AsmParser &parser, Type) {
   if ((!null && parser.parseString(&text)) || parser.parseColonType(type))
     return {};
   const LogicalType logical = type.getLogical();
-  if (null || logical.isString())
+  if (null || logical.id == plait::TypeId::Blob)
     return get(parser.getContext(), type, null, text);
-  if (const std::optional<Datum> datum = plait::parseDatum(logical, text))
-    return get(parser.getContext(), plait::Value(logical, *datum));
+  plait::ConstantContext context;
+  Datum datum;
+  if (plait::castDatum(context, plait::TypeId::Text, logical,
+                       Datum::of(plait::StringView(text)),
+                       datum) == plait::KernelStatus::Done)
+    return get(parser.getContext(), plait::Value(logical, datum));
   parser.emitError(loc) << '"' << text << "\" is not a " << type;
   return {};
 }
@@ -139,7 +106,7 @@ Attribute LiteralAttr::parse(AsmParser &parser, Type) {
 void LiteralAttr::print(AsmPrinter &printer) const {
   if (getNull())
     printer << "null";
-  else if (logicalType(getType()).isString())
+  else if (logicalType(getType()).id == plait::TypeId::Blob)
     printer.printString(getBytes());
   else
     printer.printString(getValue().str());

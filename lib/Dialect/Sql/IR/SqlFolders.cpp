@@ -1,5 +1,6 @@
 #include "plait/Catalog/Cast.h"
 #include "plait/Catalog/ConstantContext.h"
+#include "plait/Catalog/Generic.h"
 #include "plait/Dialect/Sql/IR/Expressions.h"
 
 #include <cmath>
@@ -278,7 +279,32 @@ OpFoldResult CastOp::fold(FoldAdaptor adaptor) {
   });
 }
 
+static OpFoldResult foldGeneric(const plait::Generic &function, Type type,
+                                ArrayRef<Attribute> operands) {
+  if (llvm::is_contained(operands, Attribute()))
+    return {};
+  if (!function.acceptsNulls && llvm::any_of(operands, isNull))
+    return nullOf(type);
+  SmallVector<LogicalType> types{logicalType(type)};
+  SmallVector<Datum> values;
+  SmallVector<uint8_t> nulls;
+  for (const Attribute operand : operands) {
+    const auto literal = cast<LiteralAttr>(operand);
+    types.push_back(logicalType(literal.getType()));
+    values.push_back(literal.getDatum());
+    nulls.push_back(literal.getNull() ? 1 : 0);
+  }
+  plait::ConstantContext context;
+  Datum result;
+  const KernelStatus status =
+      function.kernel(context, types.data(), std::ssize(values), values.data(),
+                      nulls.data(), result);
+  return resultOfKernel(type, status, result);
+}
+
 OpFoldResult CallOp::fold(FoldAdaptor adaptor) {
+  if (const plait::Generic *generic = getFunction()->generic)
+    return foldGeneric(*generic, getType(), adaptor.getInputs());
   return foldStrict(*this, adaptor.getInputs(), [&](ArrayRef<Datum> in) {
     plait::ConstantContext context;
     Datum result;

@@ -1,4 +1,5 @@
 #include "plait/Catalog/Cast.h"
+#include "plait/Catalog/Generic.h"
 #include "plait/Dialect/Sql/IR/Expressions.h"
 
 using namespace mlir;
@@ -38,6 +39,8 @@ Predicate sql::mirrored(Predicate predicate) {
 
 /// Whether the stored forms of two types mean the same.
 static bool differAtMostInPrecision(Type a, Type b) {
+  if (logicalType(a).isNested())
+    return a == b;
   return logicalType(a).id == logicalType(b).id &&
          logicalType(a).scale == logicalType(b).scale;
 }
@@ -136,12 +139,30 @@ const plait::Function *CallOp::getFunction() {
   return plait::findFunction(getCallee(), types);
 }
 
+/// The type that a call gives, unless its function refuses the inputs' types.
+static std::optional<LogicalType> resultOf(CallOp call) {
+  const plait::Function *function = call.getFunction();
+  if (!function || !function->generic)
+    return function ? std::optional(function->result) : std::nullopt;
+  std::vector<plait::Argument> arguments;
+  for (const Value input : call.getInputs()) {
+    arguments.push_back({logicalType(input.getType())});
+    if (const LiteralAttr literal = asLiteral(input))
+      arguments.back().constant = literal.getValue();
+  }
+  auto signature = function->generic->resolve(arguments);
+  if (!signature || !std::ranges::equal(signature->parameters, arguments, {},
+                                        {}, &plait::Argument::type))
+    return std::nullopt;
+  return signature->result;
+}
+
 LogicalResult CallOp::verify() {
-  const plait::Function *function = getFunction();
-  if (!function)
+  const std::optional<LogicalType> result = resultOf(*this);
+  if (!result)
     return emitOpError() << "finds no overload of \"" << getCallee()
                          << "\" for these types";
-  if (function->result != getType().getLogical())
-    return emitOpError() << "must give " << function->result.str();
+  if (result != getType().getLogical())
+    return emitOpError() << "must give " << result->str();
   return success();
 }

@@ -33,9 +33,11 @@ def Sql_ValueType : TypeDef<Sql_Dialect, "Value"> {
   let typeName = "sql.value";
   let summary = "a SQL type";
   let description = [{
-    Written as the type's name: `!sql.bigint`, `!sql.decimal<15, 2>`. Any value
-    may be NULL. Whether it really can is a fact that analysis finds, since an
-    outer join changes it without changing the column.
+    Written as the type's name: `!sql.bigint`, `!sql.decimal<15, 2>`,
+    `!sql.list<text>`, `!sql.array<real, 3>`, `!sql.map<text, bigint>`,
+    `!sql.struct<"x": double, "y": double>`. Any value may be NULL. Whether it
+    really can is a fact that analysis finds, since an outer join changes it
+    without changing the column.
   }];
   let parameters = (ins "::plait::LogicalType":$logical);
 }
