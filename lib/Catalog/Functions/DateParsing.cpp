@@ -29,7 +29,7 @@ bool isReadable(FormatField field) {
 }
 
 /// Gathers a text's fields piece by piece. As in PostgreSQL, a template lets
-/// any separator stand for another, and the text end early.
+/// any separator stand for another, and the text end early or go on.
 class MomentParser {
 public:
   MomentParser(FormatSyntax syntax, Text text)
@@ -65,8 +65,9 @@ public:
   }
 
   std::optional<LocalMoment> finish() {
+    const bool cutNumber = isAsciiDigit(in.peek());
     in.blanks();
-    if (!in.atEnd() || !isValid(date))
+    if ((lenient ? cutNumber : !in.atEnd()) || !isValid(date))
       return std::nullopt;
     int64_t day = daysFromCivil(date);
     if (ordinalDay != 0) {

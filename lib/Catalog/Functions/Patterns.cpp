@@ -21,6 +21,15 @@ bool sameCharacter(Text a, Text b) {
     return a.front() == b.front() && a.substr(1) == b.substr(1);
 }
 
+/// Skips the part of `text` at which `pattern` plainly cannot start.
+Text skipToCandidate(Text text, Text pattern, Text escape) {
+  const Text literal = pattern.substr(
+      0, std::ranges::find_if(pattern, [&](char byte) {
+           return byte == '%' || byte == '_' || escape.starts_with(byte);
+         }) - pattern.begin());
+  return text.substr(std::min(findBytes(text, literal), text.size()));
+}
+
 /// After a mismatch only the latest `%` is given another character, since it
 /// can take whatever an earlier one could. That bounds the time by the product
 /// of the lengths.
@@ -58,6 +67,8 @@ Fallible<bool> likeWithEscape(KernelContext &context, Text text, Text pattern,
     if (!afterPercent)
       return false;
     takeCharacter(retryText);
+    if constexpr (Rule == Case::Matters)
+      retryText = skipToCandidate(retryText, *afterPercent, escape);
     text = retryText;
     pattern = *afterPercent;
   }

@@ -94,9 +94,15 @@ Fallible<bool> matches(KernelContext &context, Text text, Text pattern,
   return regex->Match(text, 0, text.size(), Anchor, nullptr, 0);
 }
 
-Fallible<bool> matchesInAnyCase(KernelContext &context, Text text,
-                                Text pattern) {
-  return matches<RE2::UNANCHORED>(context, text, pattern, "i");
+/// `~` and its three relatives.
+template <bool Wanted, char CaseFlag>
+Fallible<bool> matchOperator(KernelContext &context, Text text, Text pattern) {
+  constexpr char kFlag = CaseFlag;
+  const std::optional<bool> found =
+      matches<RE2::UNANCHORED>(context, text, pattern, {&kFlag, 1}).value;
+  if (!found)
+    return Failure();
+  return *found == Wanted;
 }
 
 void appendReplacement(TextBuilder &out, Text replacement,
@@ -204,13 +210,21 @@ constexpr Entry::Kernels kMatches = {
 
 constexpr Entry kEntries[] = {
     {.name = "~",
-     .kernels = {kMatches<RE2::UNANCHORED>[0]},
+     .kernels = {kernel<&matchOperator<true, 'c'>>()},
      .doc = "Whether a pattern matches anywhere in a text.",
      .example = {"'plait' ~ 'l[aeiou]+'", "true"}},
     {.name = "~*",
-     .kernels = {kernel<&matchesInAnyCase>()},
+     .kernels = {kernel<&matchOperator<true, 'i'>>()},
      .doc = "As `~`, without regard to case.",
      .example = {"'Plait' ~* '^p'", "true"}},
+    {.name = "!~",
+     .kernels = {kernel<&matchOperator<false, 'c'>>()},
+     .doc = "The negation of `~`.",
+     .example = {"'Plait' !~ '^p'", "true"}},
+    {.name = "!~*",
+     .kernels = {kernel<&matchOperator<false, 'i'>>()},
+     .doc = "The negation of `~*`.",
+     .example = {"'Plait' !~* '^p'", "false"}},
     {.name = "regexp_like",
      .aliases = {"regexp_matches"},
      .kernels = kMatches<RE2::UNANCHORED>,

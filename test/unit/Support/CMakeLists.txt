@@ -1,0 +1,10 @@
+add_plait_unit_test(SupportTests
+  CalendarTest.cpp
+  DatumTest.cpp
+  MemoryTest.cpp
+  MessagesTest.cpp
+  SpellingTest.cpp
+
+  LINK_LIBS
+  PlaitSupport
+)
