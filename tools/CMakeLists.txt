@@ -1,4 +1,2 @@
 add_subdirectory(plait-opt)
-if(TARGET Plait)
-  add_subdirectory(plait)
-endif()
+add_subdirectory(plait)

@@ -1,1 +1,16 @@
 add_subdirectory(Compiler)
+
+add_library(Plait SHARED
+  Connection.cpp
+  Namespace.cpp
+  Rows.cpp
+  Session.cpp
+  Settings.cpp
+)
+add_dependencies(Plait mlir-headers)
+target_compile_definitions(Plait PRIVATE PLAIT_VERSION="${PROJECT_VERSION}")
+target_link_options(Plait PRIVATE ${PLAIT_LIBRARY_LINK_OPTIONS})
+# Whole, so that tools and plugins find every dialect and pass here.
+get_property(libraries GLOBAL PROPERTY PLAIT_LIBRARIES)
+list(JOIN libraries "," libraries)
+target_link_libraries(Plait PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${libraries}>")

@@ -1,2 +1,2 @@
 add_executable(plait-opt PlaitOpt.cpp)
-target_link_libraries(plait-opt PRIVATE PlaitCompiler MLIR LLVM)
+target_link_libraries(plait-opt PRIVATE Plait MLIR LLVM)

@@ -31,7 +31,7 @@ public:
       if (onlyReferences.contains(op))
         op->getResult(0).replaceAllUsesWith(remove(cast<ReferenceOp>(op)));
       else if (auto map = dyn_cast<MapOp>(op))
-        op->getResult(0).replaceAllUsesWith(remove(map));
+        PlanEditor::replace(op, [&] { return remove(map); });
     }
     renameColumns(plan.output(), renaming);
   }

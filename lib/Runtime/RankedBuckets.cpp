@@ -1,0 +1,75 @@
+#include "Parallel.h"
+#include "plait/Runtime/HashJoin.h"
+#include "plait/Runtime/Sort.h"
+
+#include <ranges>
+
+// A join with inequalities keeps each bucket sorted, as `abi::RankedRow` says.
+
+namespace plait::runtime {
+
+void HashJoin::sortBuckets(RowSpan partition, uint64_t firstBucket,
+                           uint64_t endBucket) {
+  struct Place {
+    abi::Word word;
+    uint64_t rank;
+    const std::byte *row;
+  };
+  const Buffer copy(query.memory(), partition.bytes());
+  const Buffer places(query.memory(),
+                      partition.bytes() / rowSize * sizeof(Place));
+  std::byte *begin = partition.begin;
+  for (uint64_t bucket = firstBucket; bucket < endBucket; ++bucket) {
+    auto *end =
+        reinterpret_cast<std::byte *>(view.directory[bucket] >> abi::kTagBits);
+    const std::span sorted(places.data<Place>(), (end - begin) / rowSize);
+    const std::byte *row = copy.data();
+    std::copy(begin, end, copy.data());
+    for (Place &place : sorted) {
+      const auto *ranked = reinterpret_cast<const abi::RankedRow *>(row);
+      place = {ranked->word, ranked->first, std::exchange(row, row + rowSize)};
+    }
+    std::ranges::sort(sorted, {}, [](const Place &place) {
+      return UInt128{place.word} << 64 | place.rank;
+    });
+
+    const abi::RankedRow *next = nullptr;
+    for (size_t i = sorted.size(); i-- > 0;) {
+      copyRow(begin + i * rowSize, sorted[i].row, rowSize);
+      auto *ranked = reinterpret_cast<abi::RankedRow *>(begin + i * rowSize);
+      if (next && next->word == ranked->word)
+        ranked->second = std::min(ranked->second, next->second);
+      next = ranked;
+    }
+    begin = end;
+  }
+}
+
+} // namespace plait::runtime
+
+uint64_t plait::abi::plaitRank(int32_t type, const Datum *value) noexcept {
+  const auto physical = static_cast<PhysicalType>(type);
+  Datum stored;
+  value->store(physical, &stored, 0);
+  return runtime::roughRank(physical, &stored, 0);
+}
+
+int32_t plait::abi::plaitNarrowBucket(RowCursor *rows, uint64_t rowSize,
+                                      Word word, uint64_t least,
+                                      uint64_t most) noexcept {
+  const auto skipWhile = [&](auto skips) {
+    const auto places =
+        std::views::iota(size_t{0}, (rows->end - rows->next) / rowSize);
+    const auto found = std::ranges::partition_point(places, [&](size_t place) {
+      const auto *row =
+          reinterpret_cast<const RankedRow *>(rows->next + place * rowSize);
+      return row->word == word ? skips(*row) : row->word < word;
+    });
+    return rows->next + (found - places.begin()) * rowSize;
+  };
+  rows->next =
+      skipWhile([&](const RankedRow &row) { return row.first < least; });
+  rows->end =
+      skipWhile([&](const RankedRow &row) { return row.second <= most; });
+  return 0;
+}
