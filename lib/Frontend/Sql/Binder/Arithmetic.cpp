@@ -59,6 +59,8 @@ Scalar arithmetic(ScalarBuilder &b, char symbol, Scalar lhs, Scalar rhs) {
 }
 
 Scalar negateNumber(ScalarBuilder &b, Scalar number) {
+  if (typeOf(number).isUnsigned())
+    number = castTo(b, number, *commonType(typeOf(number), TypeId::TinyInt));
   const LogicalType type = typeOf(number);
   // 0 - 0 is not -0.
   if (type.isFloat())
@@ -72,6 +74,8 @@ static Scalar compareToZero(ScalarBuilder &b, Predicate predicate,
 }
 
 Scalar absExact(ScalarBuilder &b, Scalar number) {
+  if (typeOf(number).isUnsigned())
+    return number;
   const Scalar negative = compareToZero(b, Predicate::Lt, number);
   return b.choose(negative, negateNumber(b, number), number);
 }

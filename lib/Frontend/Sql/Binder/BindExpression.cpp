@@ -29,6 +29,12 @@ static Predicate opposite(Predicate predicate) {
   llvm_unreachable("ALL takes no IS NOT DISTINCT FROM");
 }
 
+/// Whether `expr` may leave some of its operands unevaluated.
+static bool guardsOperands(const ast::Expr &expr, const Scope &scope) {
+  return expr.as<ast::Case>() || expr.as<ast::Call>() || expr.is(Form::Or) ||
+         (expr.is(Form::And) && &expr != scope.where);
+}
+
 Scalar Binder::bind(const Expr &expr, Scope &scope) {
   const auto place = reporter.at(expr.location);
   const llvm::SaveAndRestore level(expressionDepth, expressionDepth + 1);
@@ -38,6 +44,8 @@ Scalar Binder::bind(const Expr &expr, Scope &scope) {
         " deep; each operator of a chain such as a + b + c is a level");
   if (reporter.failure())
     return scalars.null();
+  const llvm::SaveAndRestore guarded(
+      scope.guarded, scope.guarded || guardsOperands(expr, scope));
   return std::visit(
       [&](const auto &node) { return bindNode(node, expr, scope); }, expr.node);
 }
@@ -229,6 +237,19 @@ Scalar Binder::bindNode(const ast::Subquery &node, const Expr &expr,
   return value;
 }
 
+/// Moves the expression behind a subquery's `result` out to where it is used,
+/// so that it raises no error for the rows that do not get there.
+Scalar Binder::evaluateAtUse(Relation &subquery, Scalar result) {
+  const Scalar expression =
+      relations.uncompute(subquery, sql::asColumn(result));
+  if (!expression)
+    return result;
+  const Columns present =
+      relations.compute(subquery, {{"present", scalars.constant(true)}});
+  return scalars.choose(scalars.read(present[0]), expression,
+                        scalars.null(typeOf(result)));
+}
+
 Scalar Binder::bindSubquery(const ast::Subquery &node, const Expr &expr,
                             Scope &scope) {
   const Scalars tested =
@@ -248,6 +269,8 @@ Scalar Binder::bindSubquery(const ast::Subquery &node, const Expr &expr,
   }
 
   const bool single = node.kind == ast::Subquery::Scalar;
+  if (single && scope.guarded)
+    row[0] = evaluateAtUse(rows.relation, row[0]);
   // `x < ALL (...)` is `NOT (x >= ANY (...))`.
   const bool all = node.kind == ast::Subquery::All;
   Subquery subquery{

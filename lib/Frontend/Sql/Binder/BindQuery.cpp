@@ -26,7 +26,7 @@ Rows Binder::bindQuery(const ast::Query &query, Scope *outer) {
   Rows rows = select ? bindSelect(query, *select, outer)
                      : orderRows(bindBody(query, outer), query, outer);
   ctes.resize(outerCtes);
-  return rows;
+  return reporter.failure() ? Rows{relations.oneRow()} : std::move(rows);
 }
 
 /// Any body but a SELECT, whose ORDER BY sees more than its outputs.

@@ -113,6 +113,7 @@ Scalar Binder::bindWhere(const Expr &where, Scope &scope) {
   const llvm::SaveAndRestore<StringRef> clause(scope.clause, "WHERE");
   const llvm::SaveAndRestore<llvm::StringMap<Scalar> *> beforeGrouping(
       scope.subqueries, nullptr);
+  scope.where = &where;
   const size_t readsBefore = scope.reads.size();
   const Scalar condition = bindCondition(where, scope, "WHERE");
   scope.reads.resize(readsBefore);

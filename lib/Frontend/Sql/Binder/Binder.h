@@ -154,6 +154,7 @@ private:
   Scalar bindNode(ast::Form form, const Expr &expr, Scope &scope);
   Scalar bindSubquery(const ast::Subquery &node, const Expr &expr,
                       Scope &scope);
+  Scalar evaluateAtUse(Relation &subquery, Scalar result);
   Scalar bindBetween(const Expr &expr, Scope &scope);
   Scalar bindIn(const Expr &expr, Scope &scope);
   Scalar readClock(StringRef function);

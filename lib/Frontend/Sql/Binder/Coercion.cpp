@@ -27,7 +27,7 @@ bool isMoment(LogicalType type) {
          type.id == TypeId::TimestampNs || type.id == TypeId::TimestampTz;
 }
 
-static std::optional<LogicalType> commonType(LogicalType a, LogicalType b) {
+std::optional<LogicalType> commonType(LogicalType a, LogicalType b) {
   // Within a family, `TypeId` runs from the narrowest type to the widest.
   const LogicalType wider = a.id < b.id ? b : a;
   if (a == b || a.id == TypeId::Null || b.id == TypeId::Null ||
@@ -35,8 +35,15 @@ static std::optional<LogicalType> commonType(LogicalType a, LogicalType b) {
     return wider;
   if (!a.isNumeric() || !b.isNumeric())
     return std::nullopt;
-  if (wider.id != TypeId::Decimal)
+  if (wider.isFloat())
     return wider;
+  // A signed and an unsigned type may need one that is wider than both.
+  if (wider.isIntegral())
+    for (const LogicalType type :
+         {wider, LogicalType(TypeId::SmallInt), LogicalType(TypeId::Integer),
+          LogicalType(TypeId::BigInt)})
+      if (type.range().contains(a.range().join(b.range())))
+        return type;
   return decimalWith(std::max(wholeDigits(a), wholeDigits(b)),
                      std::max(a.scale, b.scale));
 }

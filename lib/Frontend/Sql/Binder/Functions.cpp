@@ -17,7 +17,7 @@ const llvm::StringMap<Overloads> &overloadsByName() {
   static const llvm::StringMap<Overloads> index = [] {
     llvm::StringMap<Overloads> found;
     for (const Function &function : allFunctions())
-      if (!function.doc.empty())
+      if (!function.doc.empty() && !function.generic)
         found[function.name].push_back(&function);
     return found;
   }();
@@ -41,16 +41,12 @@ std::optional<int> castCost(ScalarBuilder &b, Scalar argument,
   }
   if (type.id == TypeId::Null)
     return 1;
-  const int widening =
-      static_cast<int>(parameter.id) - static_cast<int>(type.id);
-  if (type.isNumeric() && parameter.isNumeric() && widening > 0)
-    return 2 * widening;
-  constexpr int kLosesDigits = 20;
+  constexpr int kLosesDigits = 40;
   if (type.id == TypeId::TimestampNs && parameter.id == TypeId::Timestamp)
     return kLosesDigits;
-  if (isMoment(type) && isMoment(parameter) && widening > 0)
-    return 2 * widening;
-  return std::nullopt;
+  if (commonType(type, parameter) != parameter)
+    return std::nullopt;
+  return 2 * (static_cast<int>(parameter.id) - static_cast<int>(type.id));
 }
 
 std::optional<int> callCost(ScalarBuilder &b, const Function &function,
@@ -302,7 +298,8 @@ std::vector<std::string> functionNames() {
   for (const Composite &function : kComposites)
     names.emplace_back(function.name);
   for (const Function &function : allFunctions())
-    if (!function.doc.empty() && llvm::isAlpha(function.name.front()))
+    if (overloadsByName().contains(function.name) &&
+        llvm::isAlpha(function.name.front()))
       names.emplace_back(function.name);
   return names;
 }

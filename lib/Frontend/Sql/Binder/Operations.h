@@ -17,6 +17,8 @@ int wholeDigits(LogicalType type);
 LogicalType decimalWith(int wholeDigits, int scale);
 /// DATE, or one of the timestamps.
 bool isMoment(LogicalType type);
+/// The type to which both convert unasked, if there is one.
+std::optional<LogicalType> commonType(LogicalType a, LogicalType b);
 
 Scalar castTo(ScalarBuilder &b, Scalar value, LogicalType type);
 /// CAST or TRY_CAST as written.

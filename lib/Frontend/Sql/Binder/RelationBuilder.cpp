@@ -208,6 +208,7 @@ Columns RelationBuilder::compute(Relation &relation, ArrayRef<Output> outputs,
     if (first ? !column || !provided.contains(column) : separate) {
       column = added.emplace_back(newColumn(name, typeOf(value)));
       expressions.push_back(value);
+      definitions[column] = value;
     }
     columns.push_back(column);
   }
@@ -225,6 +226,14 @@ Columns RelationBuilder::compute(Relation &relation, ArrayRef<Output> outputs,
   fill(map.getExpressions(), expressions);
   relation = map;
   return columns;
+}
+
+Scalar RelationBuilder::uncompute(Relation &relation, ColumnAttr column) {
+  auto map = relation.getDefiningOp<rel::MapOp>();
+  if (!map || !llvm::is_contained(map.getColumns(), column))
+    return {};
+  relation = map.getInput();
+  return definitions[column];
 }
 
 rel::JoinOp RelationBuilder::plainJoin(JoinKind kind, Relation left,

@@ -60,6 +60,9 @@ public:
   /// Equal outputs share a column, unless they must be `separate`.
   Columns compute(Relation &relation, ArrayRef<Output> outputs,
                   bool separate = false);
+  /// Undoes `compute`, if that was the last step and made `column`: returns the
+  /// column's expression, and steps `relation` back. Otherwise gives null.
+  Scalar uncompute(Relation &relation, ColumnAttr column);
   Relation join(rel::JoinKind kind, Relation left, Relation right,
                 Scalar condition, bool lateral = false);
   Relation aggregate(Relation input, ArrayRef<ColumnAttr> keys,
@@ -97,6 +100,7 @@ private:
   sql::ColumnFactory columnFactory;
   size_t columnCount = 0;
   llvm::DenseMap<Relation, unsigned> heights;
+  llvm::DenseMap<ColumnAttr, Scalar> definitions;
   llvm::DenseMap<ColumnAttr, Subquery> waiting;
 };
 

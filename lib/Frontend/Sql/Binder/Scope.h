@@ -2,6 +2,8 @@
 
 #include "RelationBuilder.h"
 
+#include "plait/Frontend/Sql/Ast.h"
+
 #include "llvm/ADT/MapVector.h"
 
 namespace plait::frontend {
@@ -103,6 +105,10 @@ struct Scope {
   /// Subqueries by their text, so that GROUP BY and ORDER BY can repeat those
   /// of the select list. Null in the clauses that come before the grouping.
   llvm::StringMap<Scalar> *subqueries = nullptr;
+  /// The whole condition of the WHERE, whose conjuncts filter one by one.
+  const ast::Expr *where = nullptr;
+  /// Whether only some rows may reach the expression being bound.
+  bool guarded = false;
   /// Each use of this scope's names outside an aggregate, from any depth. The
   /// entries that binding a subquery adds are its correlation.
   std::vector<Read> reads;
