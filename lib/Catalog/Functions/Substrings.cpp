@@ -156,7 +156,7 @@ constexpr Entry kEntries[] = {
      .kernels = {kernel<&overlayAsLong>(), kernel<&overlay>()},
      .doc = "Writes the second text over the first from a position on, in "
             "place of as many characters as it has or as are given.",
-     .example = {"overlay('plait' PLACING 'ane' FROM 3 FOR 2)", "planet"}},
+     .example = {"overlay('plait', 'ane', 3, 2)", "planet"}},
 };
 
 } // namespace
