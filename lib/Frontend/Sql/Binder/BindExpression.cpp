@@ -2,6 +2,8 @@
 
 #include "plait/Frontend/Sql/Limits.h"
 
+#include "llvm/ADT/StringSwitch.h"
+
 #include <chrono>
 
 namespace plait::frontend {
@@ -160,17 +162,20 @@ Scalar Binder::bindNode(const ast::Operator &node, const Expr &expr,
 
 /// Null if `function` does not read the clock.
 Scalar Binder::readClock(StringRef function) {
-  if (!llvm::is_contained({"now", "current_timestamp", "current_date"},
-                          function))
+  const TypeId type =
+      llvm::StringSwitch<TypeId>(function)
+          .Cases("now", "current_timestamp", TypeId::TimestampTz)
+          .Case("localtimestamp", TypeId::Timestamp)
+          .Case("current_date", TypeId::Date)
+          .Default(TypeId::Null);
+  if (type == TypeId::Null)
     return {};
   if (!now)
     now = std::chrono::duration_cast<std::chrono::microseconds>(
               std::chrono::system_clock::now().time_since_epoch())
               .count();
-  const Scalar instant =
-      scalars.constant({TypeId::TimestampTz, Datum::of(*now)});
-  return function == "current_date" ? castTo(scalars, instant, TypeId::Date)
-                                    : instant;
+  return castTo(scalars,
+                scalars.constant({TypeId::TimestampTz, Datum::of(*now)}), type);
 }
 
 Scalar Binder::bindNode(const ast::Call &node, const Expr &expr, Scope &scope) {

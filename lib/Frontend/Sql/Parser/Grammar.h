@@ -106,6 +106,7 @@ private:
   void parseArguments(ast::Call &call, ast::Exprs &arguments);
   ast::Exprs parseExtractArguments();
   ast::Exprs parseSubstringArguments();
+  ast::Exprs parseOverlayArguments();
   ast::Exprs parsePositionArguments();
   ast::Exprs parseTrimArguments(std::string &function);
 

@@ -65,8 +65,12 @@ Expected<std::vector<Token>> Lexer::nextStatement() {
   std::vector<size_t> open;
   do {
     const SourceLocation afterLast = here();
+    const size_t gap = position;
     skipBlanksAndComments();
     const size_t start = position;
+    // A comment can become part of a column's name.
+    if (!isUtf8(script.substr(gap, start - gap)))
+      fail("the comment after this is not valid UTF-8", afterLast);
     Token &token = tokens.emplace_back();
     token.location = atEnd() ? afterLast : here();
     token.kind = read(token);

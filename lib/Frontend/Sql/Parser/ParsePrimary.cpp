@@ -45,10 +45,10 @@ Expr *Grammar::parsePrimary() {
     return parseParenthesized();
   if (Expr *expr = parseKeywordExpr())
     return expr;
-  if ((atName() || atAny({"left", "right"})) && peek(1).is("("))
-    return parseCall();
   if (atTypedLiteral())
     return parseTypedLiteral();
+  if ((atName() || atAny({"left", "right"})) && peek(1).is("("))
+    return parseCall();
   refuseAt("[", "arrays");
   if (!atName())
     failExpecting("an expression");
@@ -105,7 +105,8 @@ Expr *Grammar::parseKeywordExpr() {
     return make(location, ast::Form::Default);
   if (at("case"))
     return parseCase();
-  if (atAny({"current_date", "current_timestamp"}) && !peek(1).is("("))
+  if (atAny({"current_date", "current_timestamp", "localtimestamp"}) &&
+      !peek(1).is("("))
     return make(location, ast::Call{take().value});
   if (atInterval())
     return parseInterval();
@@ -168,6 +169,8 @@ Expr *Grammar::parseCall() {
     arguments = parseExtractArguments();
   else if (name.is("substring"))
     arguments = parseSubstringArguments();
+  else if (name.is("overlay"))
+    arguments = parseOverlayArguments();
   else if (name.is("position"))
     arguments = parsePositionArguments();
   else if (name.is("trim"))
@@ -220,6 +223,17 @@ ast::Exprs Grammar::parseSubstringArguments() {
     length = parseExpr();
   if (length)
     arguments.push_back(length);
+  return arguments;
+}
+
+/// `text PLACING part FROM start [FOR length]`, or with commas.
+ast::Exprs Grammar::parseOverlayArguments() {
+  ast::Exprs arguments = parseExprs();
+  for (const std::string_view word : {"placing", "from", "for"}) {
+    if (!accept(word))
+      break;
+    arguments.push_back(parseExpr());
+  }
   return arguments;
 }
 

@@ -110,7 +110,8 @@ void Grammar::parseTypeModifiers(ast::TypeName &name,
 bool Grammar::atTypedLiteral() const {
   if (peek().kind != Token::Word || !atName())
     return false;
-  return peek(1).kind == Token::String ||
+  const size_t after = peek(1).is("(") ? peek(1).span + 2 : 1;
+  return peek(after).kind == Token::String ||
          (at("double") && peek(1).is("precision")) ||
          (atAny({"timestamp", "time"}) && atAny({"with", "without"}, 1));
 }
