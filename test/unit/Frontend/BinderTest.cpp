@@ -135,6 +135,7 @@ TEST(Limits, WhatExceedsThemIsRefused) {
         << script.substr(0, 40);
 }
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): each spans several lines.
 /// Blanks separate the tokens.
 constexpr llvm::StringRef kSeeds[] = {
     "SELECT a , sum( d * 1.5 ) AS x , avg( r ) FILTER( WHERE ok ) FROM t WHERE "
@@ -153,6 +154,7 @@ constexpr llvm::StringRef kSeeds[] = {
     "ORDER BY s , k",
     "INSERT INTO t ( a , s ) VALUES ( 1 , 'x' ) , ( ( SELECT min( b ) FROM t ) "
     ", DEFAULT )"};
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 TEST(Binder, GivesValidIrOrALocatedErrorForAnyMutatedStatement) {
   std::vector<llvm::SmallVector<llvm::StringRef>> seeds;

@@ -87,6 +87,7 @@ Expected<Environment::Entry> Harness::find(const std::string &name) {
 
 std::vector<std::string> Harness::names() {
   std::vector<std::string> known;
+  known.reserve(entries.size());
   for (const auto &[name, entry] : entries)
     known.push_back(name);
   return known;

@@ -30,7 +30,7 @@ struct Parsed {
     Expected<std::vector<StatementPtr>> script =
         parseScript("SELECT " + expression);
     if (!script)
-      throw script.error();
+      throw Error(script.error().what());
     statement = script->front();
   }
 

@@ -163,8 +163,8 @@ private:
   Scalar failUnknown(const ast::Column &column, const Scope &scope);
 
   // BindAggregate.cpp
-  /// Null if `call` names no aggregate.
-  Scalar bindAggregate(const ast::Call &call, const Expr &expr, Scope &scope);
+  /// Null if `node` names no aggregate.
+  Scalar bindAggregate(const ast::Call &node, const Expr &expr, Scope &scope);
   bool readsAggregate(Scalar value, const Scope &scope);
   static std::vector<std::string> aggregateNames();
 

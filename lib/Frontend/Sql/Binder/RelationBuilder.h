@@ -5,6 +5,8 @@
 #include "plait/Catalog/Table.h"
 #include "plait/Dialect/Rel/IR/Rel.h"
 
+#include "mlir/IR/BuiltinOps.h"
+
 namespace plait::frontend {
 
 namespace rel = mlir::rel;

@@ -5,6 +5,7 @@
 
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringMap.h"
 
 /// Helpers for building and taking apart expression regions.
 namespace mlir::sql {
