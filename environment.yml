@@ -38,6 +38,7 @@ dependencies:
   - numpy
   # Tests
   - lit
+  - psutil # For lit to time tests out.
   - gtest
   - rapidcheck
   - pytest

@@ -1,5 +1,7 @@
 #include "Conversions.h"
 
+#include "plait/Support/Nested.h"
+
 #include <datetime.h>
 #include <nanobind/stl/string.h>
 
@@ -92,48 +94,98 @@ nb::object toTimeDelta(const Value &value) {
                                static_cast<int>(micros % kMicrosPerSecond)));
 }
 
-nb::object toPython(const Value &value, nb::handle decimalClass) {
-  const Datum datum = value.datum();
-  switch (value.type().id) {
-  case TypeId::Null:
-    break;
-  case TypeId::Boolean:
-    return nb::bool_(datum.as<bool>());
-  case TypeId::TinyInt:
-  case TypeId::SmallInt:
-  case TypeId::Integer:
-  case TypeId::BigInt:
-    return owned(PyLong_FromLongLong(datum.as<int64_t>()));
-  case TypeId::Decimal:
-    return decimalClass(value.str());
-  case TypeId::Real:
-  case TypeId::Double:
-    return nb::float_(datum.as<double>());
-  case TypeId::Text:
-    return nb::str(datum.text().data(), datum.text().size());
-  case TypeId::Blob:
-    return nb::bytes(datum.text().data(), datum.text().size());
-  case TypeId::Date:
-    return toDate(value);
-  case TypeId::Time:
-    return toTime(value);
-  case TypeId::Timestamp:
-  case TypeId::TimestampNs:
-  case TypeId::TimestampTz:
-    return toDateTime(value);
-  case TypeId::Interval:
-    return toTimeDelta(value);
+/// Makes Python's values of ours.
+class Converter {
+public:
+  nb::object convert(const Value &value) const {
+    const Datum datum = value.datum();
+    switch (value.isNull() ? TypeId::Null : value.type().id) {
+    case TypeId::Null:
+      break;
+    case TypeId::Boolean:
+      return nb::bool_(datum.as<bool>());
+    case TypeId::TinyInt:
+    case TypeId::SmallInt:
+    case TypeId::Integer:
+    case TypeId::BigInt:
+      return owned(PyLong_FromLongLong(datum.as<int64_t>()));
+    case TypeId::UTinyInt:
+    case TypeId::USmallInt:
+    case TypeId::UInteger:
+    case TypeId::UBigInt:
+      return owned(PyLong_FromUnsignedLongLong(datum.as<uint64_t>()));
+    case TypeId::Decimal:
+      return decimalClass(value.str());
+    case TypeId::Real:
+    case TypeId::Double:
+      return nb::float_(datum.as<double>());
+    case TypeId::Text:
+    case TypeId::Json:
+      return nb::str(datum.text().data(), datum.text().size());
+    case TypeId::Blob:
+      return nb::bytes(datum.text().data(), datum.text().size());
+    case TypeId::Date:
+      return toDate(value);
+    case TypeId::Time:
+      return toTime(value);
+    case TypeId::Timestamp:
+    case TypeId::TimestampNs:
+    case TypeId::TimestampTz:
+      return toDateTime(value);
+    case TypeId::Interval:
+      return toTimeDelta(value);
+    case TypeId::Uuid:
+      return nb::module_::import_("uuid").attr("UUID")(value.str());
+    case TypeId::List:
+    case TypeId::Array:
+    case TypeId::Struct:
+    case TypeId::Map:
+      return convertNested(value.type(), datum);
+    }
+    return nb::none();
   }
-  return nb::none();
-}
+
+private:
+  nb::list itemsOf(const Nested &nested) const {
+    nb::list items;
+    for (size_t i = 0; i < nested.size(); ++i) {
+      const Item item = nested[i];
+      items.append(item ? convert(Value(nested.typeAt(i), *item)) : nb::none());
+    }
+    return items;
+  }
+
+  /// A map is a list of pairs, as in pyarrow: its keys may not be hashable.
+  nb::object convertNested(LogicalType type, const Datum &datum) const {
+    const Nested nested(type, datum);
+    if (type.id == TypeId::Map) {
+      nb::list pairs;
+      for (size_t i = 0; i < nested.size(); ++i)
+        pairs.append(nb::tuple(itemsOf(nested.child(i))));
+      return pairs;
+    }
+    nb::list items = itemsOf(nested);
+    if (type.isSequence())
+      return items;
+    if (!type.hasNamedFields())
+      return nb::tuple(items);
+    nb::dict fields;
+    for (size_t i = 0; i < nested.size(); ++i)
+      fields[nb::cast(type.members()[i].name)] = items[i];
+    return fields;
+  }
+
+  nb::object decimalClass = nb::module_::import_("decimal").attr("Decimal");
+};
 
 } // namespace
 
 nb::list fetchRows(const Result &result, size_t limit, bool asText) {
   if (!PyDateTimeAPI && !(PyDateTime_IMPORT))
     throw nb::python_error();
-  const nb::object decimalClass =
-      nb::module_::import_("decimal").attr("Decimal");
+  const Converter converter;
+  const bool isFlat = std::ranges::none_of(
+      result.columns(), [](auto &column) { return column.type.isNested(); });
   const size_t columnCount = result.columns().size();
   const size_t rowCount = std::min(limit, result.rowCount());
 
@@ -142,13 +194,13 @@ nb::list fetchRows(const Result &result, size_t limit, bool asText) {
     const nb::object tuple = owned(PyTuple_New(columnCount));
     for (size_t column = 0; column < columnCount; ++column) {
       const Value value = result.value(row, column);
-      nb::object cell = value.isNull() ? nb::none()
-                        : asText       ? nb::cast(value.str())
-                                       : toPython(value, decimalClass);
+      nb::object cell = asText && !value.isNull() ? nb::cast(value.str())
+                                                  : converter.convert(value);
       PyTuple_SET_ITEM(tuple.ptr(), column, cell.release().ptr());
     }
     // Scalars form no cycles, so spare the collector a walk over every row.
-    PyObject_GC_UnTrack(tuple.ptr());
+    if (isFlat)
+      PyObject_GC_UnTrack(tuple.ptr());
     rows.append(tuple);
     if (row % 4096 == 0 && PyErr_CheckSignals() != 0)
       throw nb::python_error();

@@ -12,13 +12,15 @@ namespace nb = nanobind;
 namespace plait::python {
 namespace {
 
+using Action = std::function<void()>;
+
 constexpr const char *kStreamCapsule = "arrow_array_stream";
 
 /// Python's handler only sets a flag, which nobody reads while the engine runs.
 /// So for that time ours goes in front of it.
 class InterruptRelay {
 public:
-  explicit InterruptRelay(Connection &connection) {
+  explicit InterruptRelay(const Action &cancel) {
     // Python delivers signals to its main thread alone, and a call made from
     // within another is covered already.
     if (!_PyOS_IsMainThread() || target)
@@ -27,7 +29,7 @@ public:
     if (previous.sa_handler == SIG_DFL || previous.sa_handler == SIG_IGN ||
         (previous.sa_flags & SA_SIGINFO))
       return;
-    target = &connection;
+    target = &cancel;
     struct sigaction relaying = previous;
     relaying.sa_handler = relay;
     sigaction(SIGINT, &relaying, nullptr);
@@ -47,11 +49,11 @@ public:
 private:
   static void relay(int signal) {
     previous.sa_handler(signal);
-    if (Connection *connection = target)
-      connection->cancel();
+    if (const Action *cancel = target)
+      (*cancel)();
   }
 
-  static inline std::atomic<Connection *> target;
+  static inline std::atomic<const Action *> target;
   static inline struct sigaction previous;
   bool installed = false;
 };
@@ -62,9 +64,13 @@ thread_local std::exception_ptr finderFailure;
 } // namespace
 
 void callEngine(Connection &connection, const std::function<void()> &work) {
+  callInterruptibly([&] { connection.cancel(); }, work);
+}
+
+void callInterruptibly(const Action &cancel, const Action &work) {
   std::exception_ptr failure;
   try {
-    const InterruptRelay relay(connection);
+    const InterruptRelay relay(cancel);
     const nb::gil_scoped_release released;
     work();
   } catch (...) {

@@ -10,6 +10,10 @@ namespace plait::python {
 /// runs, and then raises KeyboardInterrupt in place of the engine's error.
 void callEngine(Connection &connection, const std::function<void()> &work);
 
+/// The same, with a `cancel` that is safe to call from a signal handler.
+void callInterruptibly(const std::function<void()> &cancel,
+                       const std::function<void()> &work);
+
 /// Makes a table finder of a Python function from a name to an Arrow stream's
 /// capsule or None. What that raises, the enclosing `callEngine` raises.
 Connection::TableFinder tableFinder(nanobind::handle function);

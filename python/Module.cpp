@@ -2,6 +2,7 @@
 
 #include "Conversions.h"
 #include "EngineCall.h"
+#include "Functions.h"
 #include "Writers/Writer.h"
 
 #include "plait/Support/Spelling.h"
@@ -64,6 +65,11 @@ void defineValue(nb::module_ &module) {
                     return Value(typeNamed(type), Datum::of(stored));
                   })
       .def_static("decimal", &decimalValue)
+      .def_static("uuid",
+                  [](std::string_view text) {
+                    return Value(TypeId::Uuid,
+                                 parseDatum(TypeId::Uuid, text).value());
+                  })
       .def_static("double", [](double number) { return Value(number); })
       .def_static("string",
                   [](std::string_view type, const nb::bytes &bytes) {
@@ -77,8 +83,8 @@ void defineValue(nb::module_ &module) {
 
 auto describeColumns(const Result &result) {
   std::vector<std::tuple<std::string, std::string, uint32_t>> described;
-  for (const auto &[name, type] : result.columns())
-    described.emplace_back(name, type.str(), type.oid());
+  for (const ColumnInfo &column : result.columns())
+    described.emplace_back(column.name, column.type.str(), column.type.oid());
   return described;
 }
 
@@ -182,4 +188,5 @@ NB_MODULE(_core, module) {
   defineResult(module);
   defineStream(module);
   defineConnection(module);
+  defineFunctions(module);
 }

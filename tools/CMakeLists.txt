@@ -1,2 +1,3 @@
 add_subdirectory(plait-opt)
+add_subdirectory(toyc)
 add_subdirectory(plait)

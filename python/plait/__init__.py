@@ -12,6 +12,7 @@ from plait import _core
 from plait._connection import Connection, connect, sql
 from plait._core import Error
 from plait._result import Result, Timings
+from plait._toy import load_toy
 
 __all__ = [
     "Connection",
@@ -24,11 +25,6 @@ __all__ = [
     "sql",
 ]
 __version__ = _core.version
-
-
-def load_toy(path: str | os.PathLike[str]) -> NoReturn:
-    """Not implemented: raises `Error`."""
-    raise Error("loading Toy functions is not implemented")
 
 
 def load_model(model: str | os.PathLike[str] | bytes) -> NoReturn:

@@ -19,7 +19,7 @@ Parameters = Iterable[object] | None
 class Connection:
     """A set of tables, views and settings, made by `connect`.
 
-    Threads may share one; its statements run one at a time, without the GIL.
+    Threads may share one. Its statements run without the GIL.
     """
 
     def __init__(self, core: _core.Connection) -> None:
@@ -57,7 +57,7 @@ class Connection:
         self._open().register(name, _frames.export(name, data))
 
     def cancel(self) -> None:
-        """Makes a statement that another thread is running raise `Error`."""
+        """Makes the statements and streams that have started raise `Error`."""
         self._open().cancel()
 
     def close(self) -> None:

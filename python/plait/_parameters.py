@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Set
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
+from uuid import UUID
 
 from plait._core import Error, Value
 
@@ -48,6 +49,8 @@ def _to_value(value: Any) -> Value:
             return Value.string("text", value.encode())
         case bytes() | bytearray() | memoryview():
             return Value.string("blob", bytes(value))
+        case UUID():
+            return Value.uuid(str(value))
         case datetime():
             return _timestamp(value)
         case date():

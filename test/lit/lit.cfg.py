@@ -10,6 +10,8 @@ root = Path(__file__).resolve().parents[2]
 # `lit -D build=build/debug` tests another build.
 build = root / lit_config.params.get("build", "build/release")
 
+lit_config.maxIndividualTestTime = 60
+
 config.name = "Plait"
 config.suffixes = [".mlir", ".sql", ".test"]
 config.excludes = ["Inputs"]

@@ -38,7 +38,6 @@ def test_an_error_gives_its_place_and_leaves_the_connection_usable(con):
         (lambda: plait.connect(threads=0), "threads"),
         (lambda: plait.connect(memory_limit="plenty"), "plenty"),
         (lambda: plait.connect(cluster=object()), "not implemented"),
-        (lambda: plait.load_toy("a.toy"), "not implemented"),
         (lambda: plait.load_model(b""), "not implemented"),
     ],
 )

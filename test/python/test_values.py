@@ -53,6 +53,7 @@ def test_each_type_goes_in_and_comes_out(con, value, type_name, oid):
     | st.decimals(-(10**9), 10**9, places=6)
     | st.text()
     | st.binary()
+    | st.uuids()
     | st.dates()
     | st.times()
     | st.datetimes()

@@ -75,6 +75,17 @@ void read(Session &session, const std::string &path) {
   --session.readDepth;
 }
 
+void schema(Session &session, const std::string &table) {
+  std::string quoted;
+  for (const char c : table)
+    quoted.append(c == '"' ? 2 : 1, c);
+  session.show("DESCRIBE \"" + quoted + '"');
+}
+
+void tables(Session &session, const std::string &) {
+  session.show("SHOW TABLES");
+}
+
 void timer(Session &session, const std::string &setting) {
   session.timer = choose<bool>({{"on", true}, {"off", false}}, setting);
 }
@@ -89,6 +100,8 @@ const std::vector<Command> &commands() {
        output},
       {".quit", "", "Leave", quit},
       {".read", "FILE", "Run a script", read},
+      {".schema", "TABLE", "List a table's columns", schema},
+      {".tables", "", "List the tables and views", tables},
       {".timer", "on|off", "Show where each statement's time goes", timer},
   };
   return all;

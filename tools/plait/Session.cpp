@@ -84,6 +84,11 @@ void Session::run(std::string_view text, const std::string &name) {
   runSqlUpTo(text.size());
 }
 
+void Session::show(const std::string &query) {
+  Stream rows = connection.stream(query);
+  print(rows);
+}
+
 void Session::runSql(const Script &script) {
   throwIfInterrupted();
   if (stage) {

@@ -23,8 +23,8 @@ public:
 
   /// Runs statements and dot commands up to the first error, which it throws.
   void run(std::string_view text, const std::string &name);
-  /// Runs statements alone.
-  void runSql(const Script &script);
+  /// Prints the rows of a query of the shell's own.
+  void show(const std::string &query);
 
   WriterFactory format = makeBoxWriter;
   /// Print the code of this stage instead of running.
@@ -36,6 +36,7 @@ public:
   int readDepth = 0;
 
 private:
+  void runSql(const Script &script);
   void print(Stream &rows);
 
   Connection connection;

@@ -6,7 +6,6 @@
 #include "plait/Support/Text.h"
 
 #include <algorithm>
-#include <cmath>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -17,7 +16,8 @@ namespace {
 class LineWriter : public Writer {
 public:
   explicit LineWriter(const WriterContext &context)
-      : out(context.out), columnCount(context.columns.size()) {}
+      : out(context.out), toTerminal(context.screen.isTerminal),
+        columnCount(context.columns.size()) {}
 
   void write(const Result &rows) final {
     for (size_t row = 0, count = rows.rowCount(); row < count; ++row) {
@@ -33,24 +33,16 @@ protected:
   virtual void writeCell(size_t column, const Value &value) = 0;
   virtual void endRow() { out.endLine(); }
 
-  /// A value's text, valid until the next call.
-  std::string_view spelling(const Value &value) {
-    scratch.clear();
-    spell(value.type(), value.datum(), scratch);
-    return scratch;
-  }
-
   Output &out;
+  bool toTerminal;
 
 private:
   size_t columnCount;
-  std::string scratch;
 };
 
 class CsvWriter final : public LineWriter {
 public:
-  explicit CsvWriter(const WriterContext &context)
-      : LineWriter(context), toTerminal(context.screen.isTerminal) {
+  explicit CsvWriter(const WriterContext &context) : LineWriter(context) {
     for (size_t column = 0; column < context.columns.size(); ++column)
       writeCell(column, context.columns[column].name);
     out.endLine();
@@ -63,12 +55,15 @@ private:
     if (value.isNull())
       return;
     // No other type spells a character that needs quotes.
-    if (value.type().id != TypeId::Text)
+    if (!value.type().isString()) {
       spell(value.type(), value.datum(), out.text);
-    else if (toTerminal)
-      writeField(printable(spelling(value)));
-    else
-      writeField(spelling(value));
+      return;
+    }
+    scratch.clear();
+    spell(value.type(), value.datum(), scratch);
+    if (toTerminal)
+      scratch = printable(scratch);
+    writeField(scratch);
   }
 
   void writeField(std::string_view field) {
@@ -88,33 +83,24 @@ private:
     out.text.append(field) += '"';
   }
 
-  bool toTerminal;
+  std::string scratch;
 };
 
-/// Also escapes the control characters that JSON allows, for terminals' sake.
-void appendJsonString(std::string_view text, std::string &out) {
+/// Escapes the control characters that JSON allows in strings, from `begin` on.
+void escapeForTerminal(std::string &json, size_t begin) {
   constexpr std::string_view kHex = "0123456789abcdef";
-  out += '"';
-  for (size_t i = 0; i < text.size(); ++i) {
-    auto byte = static_cast<uint8_t>(text[i]);
+  const std::string raw = json.substr(begin);
+  json.resize(begin);
+  for (size_t i = 0; i < raw.size(); ++i) {
     // U+0080 to U+009F are C2 80 to C2 9F.
-    const bool isC1 = byte == 0xC2 && i + 1 < text.size() &&
-                      static_cast<uint8_t>(text[i + 1]) < 0xA0;
-    if (isC1)
-      byte = static_cast<uint8_t>(text[++i]);
-
-    if (byte == '"' || byte == '\\')
-      out += {'\\', text[i]};
-    else if (byte == '\n')
-      out += "\\n";
-    else if (byte == '\t')
-      out += "\\t";
-    else if (isC1 || byte < 0x20 || byte == 0x7F)
-      out += {'\\', 'u', '0', '0', kHex[byte >> 4], kHex[byte & 15]};
+    const bool isC1 =
+        raw[i] == '\xC2' && static_cast<uint8_t>(raw[i + 1]) < 0xA0;
+    const auto byte = static_cast<uint8_t>(raw[isC1 ? ++i : i]);
+    if (isC1 || byte == 0x7F)
+      json += {'\\', 'u', '0', '0', kHex[byte >> 4], kHex[byte & 15]};
     else
-      out += text[i];
+      json += raw[i];
   }
-  out += '"';
 }
 
 /// An object per row.
@@ -123,23 +109,20 @@ public:
   explicit JsonLinesWriter(const WriterContext &context) : LineWriter(context) {
     for (const std::string &name : distinctNames(context.columns)) {
       std::string prefix = prefixes.empty() ? "{" : ",";
-      appendJsonString(name, prefix);
+      spellJson(TypeId::Text, Value(name).datum(), prefix);
       prefixes.push_back(prefix + ':');
     }
   }
 
 private:
   void writeCell(size_t column, const Value &value) final {
+    const size_t begin = out.text.size();
     out.text += prefixes[column];
-    const LogicalType type = value.type();
-    if (value.isNull())
-      out.text += "null";
-    // JSON has no NaN or Infinity, so those become strings.
-    else if (type.id == TypeId::Boolean || type.isExactNumeric() ||
-             (type.isFloat() && std::isfinite(value.as<double>())))
-      spell(type, value.datum(), out.text);
-    else
-      appendJsonString(spelling(value), out.text);
+    spellJson(value.type(),
+              value.isNull() ? std::nullopt : std::optional(value.datum()),
+              out.text);
+    if (toTerminal)
+      escapeForTerminal(out.text, begin);
   }
 
   void endRow() override {
