@@ -23,6 +23,8 @@ std::string_view version();
 struct ColumnInfo {
   std::string name;
   LogicalType type;
+  /// The session's zone, in which to show a TIMESTAMPTZ; null for UTC.
+  const TimeZone *zone = nullptr;
 };
 
 /// Where a statement's time went, in seconds of the clock on the wall.

@@ -1,5 +1,10 @@
 add_plait_library(PlaitCatalog
+  Aggregates/Aggregates.cpp
+  Aggregates/Collect.cpp
   Cast.cpp
+  Window.cpp
+  FileRequest.cpp
+  CommonType.cpp
   Function.cpp
   Functions/DateArithmetic.cpp
   Functions/DateConstructors.cpp
@@ -9,22 +14,36 @@ add_plait_library(PlaitCatalog
   Functions/DatePeriods.cpp
   Functions/DatePrinting.cpp
   Functions/Encodings.cpp
+  Functions/GenericKernel.cpp
   Functions/Integers.cpp
+  Functions/Json.cpp
+  Functions/JsonText.cpp
   Functions/Kernel.cpp
+  Functions/ListNumbers.cpp
+  Functions/Lists.cpp
+  Functions/ListSearches.cpp
   Functions/Maths.cpp
   Functions/Patterns.cpp
   Functions/RegularExpressions.cpp
   Functions/Rounding.cpp
   Functions/Search.cpp
   Functions/Strings.cpp
+  Functions/StructsAndMaps.cpp
   Functions/Substrings.cpp
   Functions/TextBuilder.cpp
+  Functions/Zones.cpp
+  Generic.cpp
+  NestedCast.cpp
+  NestedText.cpp
+  VectorMath.cpp
 
   LINK_LIBS
   PlaitSupport
   hwy::hwy
   OpenSSL::Crypto
   re2::re2
+  sleef::sleef
+  simdjson::simdjson
 )
 # Highway includes Search.cpp again for each instruction set.
 target_include_directories(PlaitCatalog PRIVATE .)

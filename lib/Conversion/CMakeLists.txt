@@ -1,2 +1,4 @@
 add_subdirectory(RelToOperate)
 add_subdirectory(OperateToLLVM)
+add_subdirectory(ToyToLinalg)
+add_subdirectory(LinalgToLLVM)

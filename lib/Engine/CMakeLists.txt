@@ -1,8 +1,10 @@
 add_subdirectory(Compiler)
+add_subdirectory(Functions)
 
 add_library(Plait SHARED
   Connection.cpp
   Namespace.cpp
+  OpenFiles.cpp
   Rows.cpp
   Session.cpp
   Settings.cpp

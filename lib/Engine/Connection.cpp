@@ -24,7 +24,9 @@ Connection &Connection::operator=(Connection &&) noexcept = default;
 Connection::~Connection() = default;
 
 Result Connection::sql(std::string_view text, std::vector<Value> parameters) {
-  return stream(text, std::move(parameters)).rest();
+  auto last = runUpToLast(*state, {std::string(text), std::move(parameters)});
+  return (last ? state->start(std::move(*last), UINT64_MAX) : stream(""))
+      .rest();
 }
 
 Stream Connection::stream(std::string_view text,

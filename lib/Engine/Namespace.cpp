@@ -1,7 +1,6 @@
 #include "Namespace.h"
 
 #include "plait/Formats/ArrowInterop.h"
-#include "plait/Formats/Files.h"
 #include "plait/Runtime/Query.h"
 #include "plait/Support/Text.h"
 
@@ -100,8 +99,7 @@ StatementEnvironment::find(const std::string &name) try {
 
 Expected<std::shared_ptr<const Table>>
 StatementEnvironment::openFiles(const FileRequest &request) try {
-  openedFiles = true;
-  return formats::openFiles(request, memory);
+  return files.open(request);
 } catch (...) {
   return runtime::currentError();
 }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "OpenFiles.h"
 #include "plait/Frontend/Sql/Frontend.h"
 #include "plait/Plait.h"
+#include "plait/Storage/Series.h"
 
 #include <map>
 
@@ -44,24 +46,29 @@ private:
 /// Shows the binder a namespace, files, and what the finder has.
 class StatementEnvironment final : public frontend::Environment {
 public:
-  StatementEnvironment(const Namespace &known,
-                       std::shared_ptr<MemoryAccount> memory)
-      : known(known), memory(std::move(memory)) {}
+  StatementEnvironment(const Namespace &known, OpenFiles &files)
+      : known(known), files(files) {}
 
   Expected<Entry> find(const std::string &name) override;
   std::vector<std::string> names() override { return known.names(); }
   Expected<std::shared_ptr<const Table>>
   openFiles(const FileRequest &request) override;
+  std::shared_ptr<const Table> series(int64_t start, int64_t step,
+                                      int64_t count) override {
+    return storage::createSeries(start, step, count);
+  }
+  void relyOnType(const Table &table, size_t column) override {
+    files.find(table)->relyOn(column);
+  }
 
   /// Whether the statement reads data that can change without our knowing.
-  bool readsOutside() const { return openedFiles || !found.empty(); }
+  bool readsOutside() const { return !files.empty() || !found.empty(); }
 
 private:
   const Namespace &known;
-  std::shared_ptr<MemoryAccount> memory;
+  OpenFiles &files;
   /// A stream can be read only once, however often the statement names it.
   std::map<std::string, std::shared_ptr<const Table>> found;
-  bool openedFiles = false;
 };
 
 } // namespace plait::engine

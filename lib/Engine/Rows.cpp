@@ -9,8 +9,8 @@ namespace plait {
 
 static Schema schemaOf(const std::vector<ColumnInfo> &columns) {
   Schema schema;
-  for (const auto &[name, type] : columns)
-    schema.push_back({.name = name, .type = type});
+  for (const ColumnInfo &column : columns)
+    schema.push_back({.name = column.name, .type = column.type});
   return schema;
 }
 
@@ -56,6 +56,7 @@ Result Stream::State::fetch(uint64_t wanted) {
   const std::scoped_lock lock(mutex);
   const auto result = std::make_shared<Result::State>();
   result->columns = columns;
+  result->append(std::exchange(fetchedAhead, {}));
   try {
     const engine::Stopwatch watch(timings.running);
     bool ended = !execution;
@@ -78,6 +79,14 @@ Result Stream::State::fetch(uint64_t wanted) {
   return Result(result);
 }
 
+void Stream::State::fetchAhead(uint64_t wanted) {
+  fetchedAhead = fetch(wanted).state->chunks;
+}
+
+uint64_t Stream::State::pieceRows() const {
+  return 2 * runtime::kChunkRows * (threads ? threads->count() : 1);
+}
+
 Stream::Stream(std::shared_ptr<State> state) : state(std::move(state)) {}
 
 const std::vector<ColumnInfo> &Stream::columns() const {
@@ -85,9 +94,7 @@ const std::vector<ColumnInfo> &Stream::columns() const {
 }
 
 std::optional<Result> Stream::next() {
-  // Enough that each worker has several morsels between two pauses.
-  const unsigned workers = state->threads ? state->threads->count() : 1;
-  const Result rows = state->fetch(2 * runtime::kChunkRows * workers);
+  const Result rows = state->fetch(state->pieceRows());
   return rows.rowCount() > 0 ? std::optional(rows) : std::nullopt;
 }
 

@@ -23,6 +23,10 @@ struct Stream::State {
   /// About `wanted` further rows; none at the end. Throws `Error`, and then the
   /// same again at each call.
   Result fetch(uint64_t wanted);
+  /// The same, but keeps the rows for the next `fetch`.
+  void fetchAhead(uint64_t wanted);
+  /// Enough rows that each worker has several morsels between two pauses.
+  uint64_t pieceRows() const;
 
   /// Holds what the execution's `CancelWatch` looks at.
   std::shared_ptr<const void> connection;
@@ -34,6 +38,7 @@ struct Stream::State {
   std::mutex mutex;
   /// Null once the rows have ended.
   std::unique_ptr<runtime::Execution> execution;
+  std::vector<runtime::ChunkPtr> fetchedAhead;
   std::optional<Error> error;
   Timings timings;
 };

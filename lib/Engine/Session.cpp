@@ -1,6 +1,7 @@
 #include "Session.h"
 
 #include "plait/Engine/Stopwatch.h"
+#include "plait/Formats/Writer.h"
 
 #include <format>
 
@@ -51,36 +52,67 @@ std::vector<Connection::State::Call> Connection::State::parse(Script script) {
   return calls;
 }
 
-Stream Connection::State::start(Call call) {
-  const auto stream = std::make_shared<Stream::State>();
-  stream->connection = shared_from_this();
-  stream->script = call.script;
-  perform(call, [&] {
-    stream->threads = settings.threads;
-    if (const std::optional<CompiledQuery> query = prepare(call)) {
-      for (const Field &field : query->schema)
-        stream->columns.push_back({field.name, field.type});
-      stream->execution = createExecution(call, *query);
-    }
+Stream Connection::State::start(Call call, std::optional<uint64_t> wanted) {
+  std::shared_ptr<Stream::State> stream;
+  untilTypesHold(call, [&](engine::StatementEnvironment &environment) {
+    stream = std::make_shared<Stream::State>();
+    stream->connection = shared_from_this();
+    stream->script = call.script;
+    perform(call, [&] {
+      stream->threads = settings.threads;
+      if (const auto query = prepare(call, environment)) {
+        for (const Field &field : query->schema)
+          stream->columns.push_back({field.name, field.type, settings.zone});
+        stream->execution = createExecution(call, *query);
+      }
+    });
+    stream->timings = call.timings;
+    if (!stream->execution || !call.files->areGuessed())
+      return;
+    // If this takes the scans to their end, they have confirmed the types.
+    stream->fetchAhead(wanted.value_or(stream->pieceRows()));
+    const Stopwatch watch(stream->timings.running);
+    stream->threads->run([&] { call.files->confirmTypes(); });
   });
-  stream->timings = call.timings;
   return Stream(stream);
+}
+
+void Connection::State::untilTypesHold(
+    Call &call,
+    const std::function<void(engine::StatementEnvironment &)> &attempt) {
+  engine::OpenFiles files(memory, [&] { call.cancel.throwIfCancelled(); });
+  engine::StatementEnvironment environment(names, files);
+  call.files = &files;
+  for (;;) {
+    try {
+      return attempt(environment);
+    } catch (const Error &) {
+      bool revised = false;
+      perform(call, [&] { revised = files.reviseTypes(); });
+      if (!revised)
+        throw;
+    }
+  }
 }
 
 std::string Connection::State::emit(Call call, Stage stage) {
   std::string code;
-  perform(call, [&] {
-    engine::StatementEnvironment environment(names, memory);
-    frontend::BoundStatement bound = bind(call, environment);
-    BoundQuery *query = std::get_if<BoundQuery>(&bound);
-    if (auto *create = std::get_if<frontend::CreateTable>(&bound))
-      query = &create->rows;
-    if (auto *insert = std::get_if<frontend::Insert>(&bound))
-      query = &insert->rows;
-    if (!query)
-      throw Error("this statement has no code to print",
-                  frontend::locationOf(*call.statement));
-    code = valueOrThrow(compiler.emit(std::move(*query), stage));
+  untilTypesHold(call, [&](engine::StatementEnvironment &environment) {
+    perform(call, [&] {
+      frontend::BoundStatement bound = bind(call, environment);
+      BoundQuery *query = std::get_if<BoundQuery>(&bound);
+      if (auto *create = std::get_if<frontend::CreateTable>(&bound))
+        query = &create->rows;
+      if (auto *insert = std::get_if<frontend::Insert>(&bound))
+        query = &insert->rows;
+      if (auto *copy = std::get_if<frontend::CopyTo>(&bound))
+        query = &copy->rows;
+      if (!query)
+        throw Error("this statement has no code to print",
+                    frontend::locationOf(*call.statement));
+      call.files->confirmTypes();
+      code = valueOrThrow(compiler.emit(std::move(*query), stage));
+    });
   });
   return code;
 }
@@ -106,20 +138,20 @@ void Connection::State::perform(const Call &call,
 }
 
 std::optional<Connection::State::CompiledQuery>
-Connection::State::prepare(Call &call) {
+Connection::State::prepare(Call &call,
+                           engine::StatementEnvironment &environment) {
   constexpr size_t kLongestKey = size_t{64} << 10;
   const std::string key = planKey(call);
   if (const CompiledQuery *cached = plans.find(key))
     return *cached;
 
-  engine::StatementEnvironment environment(names, memory);
   return std::visit(
       [&]<typename T>(T &&statement) -> std::optional<CompiledQuery> {
         if constexpr (std::same_as<T, BoundQuery>) {
           CompiledQuery query = compile(call, std::forward<T>(statement));
           if (settings.codeCache && !environment.readsOutside() &&
               key.size() <= kLongestKey)
-            plans.insert(key, query, query.plan->pipelines.size());
+            plans.insert(key, query, query.plan->steps.size());
           return query;
         } else {
           plans.clear();
@@ -133,6 +165,7 @@ Connection::State::prepare(Call &call) {
 frontend::BoundStatement
 Connection::State::bind(Call &call, engine::StatementEnvironment &environment) {
   const Stopwatch watch(call.timings.planning);
+  environment.zone = settings.zone;
   return valueOrThrow(
       compiler.bind(call.statement, call.script->parameters, environment));
 }
@@ -159,6 +192,7 @@ Connection::State::fill(Call &call, storage::TableBuilder &table,
   const CompiledQuery query = compile(call, std::move(rows));
   const Stopwatch watch(call.timings.running);
   createExecution(call, query)->writeTo(table);
+  call.files->confirmTypes();
   return table.finish();
 }
 
@@ -182,6 +216,29 @@ void Connection::State::apply(Call &call, frontend::Insert statement) {
       *std::get<std::shared_ptr<const Table>>(entry.value));
   names.put(
       {entry.name, Kind::Table, fill(call, *table, std::move(statement.rows))});
+}
+
+void Connection::State::apply(Call &call, frontend::CopyTo statement) {
+  const CompiledQuery query = compile(call, std::move(statement.rows));
+  const Stopwatch watch(call.timings.running);
+  std::unique_ptr<formats::Writer> writer;
+  try {
+    writer = formats::Writer::create(statement.target, query.schema, memory);
+  } catch (const Error &error) {
+    throw Error(error.what(), statement.location);
+  }
+  if (writer->isDirect())
+    call.files->confirmTypes();
+  const auto execution = createExecution(call, query);
+  for (;;) {
+    std::vector<runtime::ChunkPtr> rows =
+        execution->fetch(writer->rowsPerRound());
+    if (rows.empty())
+      break;
+    writer->write(std::move(rows), [&] { call.cancel.throwIfCancelled(); });
+  }
+  call.files->confirmTypes();
+  writer->commit();
 }
 
 void Connection::State::apply(Call &, const frontend::Drop &statement) {

@@ -22,14 +22,17 @@ struct Connection::State : std::enable_shared_from_this<State> {
     frontend::StatementPtr statement;
     runtime::CancelWatch cancel;
     Timings timings;
+    /// While it is being performed.
+    engine::OpenFiles *files = nullptr;
   };
 
   explicit State(const Options &options);
 
   /// Throws `Error`.
   std::vector<Call> parse(Script script);
-  /// Runs a statement, but of a query only its compilation. Throws `Error`.
-  Stream start(Call call);
+  /// Runs a statement, but of a query only its compilation, and its first piece
+  /// or `wanted` rows if that helps to confirm a file's types. Throws `Error`.
+  Stream start(Call call, std::optional<uint64_t> wanted = std::nullopt);
   std::string emit(Call call, Stage stage);
 
   /// Calls `change` under the lock, and forgets the plans that it may outdate.
@@ -47,7 +50,12 @@ private:
   /// Runs `work` under the lock and on the threads, and gives its errors their
   /// place in the script.
   void perform(const Call &call, const std::function<void()> &work);
-  std::optional<CompiledQuery> prepare(Call &call);
+  /// Runs `attempt` until the types that it took for its files have held.
+  void untilTypesHold(
+      Call &call,
+      const std::function<void(engine::StatementEnvironment &)> &attempt);
+  std::optional<CompiledQuery>
+  prepare(Call &call, engine::StatementEnvironment &environment);
   frontend::BoundStatement bind(Call &call,
                                 engine::StatementEnvironment &environment);
   CompiledQuery compile(Call &call, frontend::BoundQuery query);
@@ -59,6 +67,7 @@ private:
   void apply(Call &call, frontend::CreateTable statement);
   void apply(Call &call, frontend::CreateView statement);
   void apply(Call &call, frontend::Insert statement);
+  void apply(Call &call, frontend::CopyTo statement);
   void apply(Call &call, const frontend::Drop &statement);
   void apply(Call &call, const frontend::Set &statement);
 

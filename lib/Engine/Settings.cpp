@@ -2,6 +2,7 @@
 
 #include "plait/Support/Spelling.h"
 #include "plait/Support/Text.h"
+#include "plait/Support/TimeZone.h"
 
 #include <format>
 
@@ -15,6 +16,13 @@ static bool asSwitch(const std::string &name,
     return on->as<bool>();
   throw Error(
       std::format("{} must be true or false, not {}", name, value->str()));
+}
+
+static const TimeZone *zoneNamed(const std::string &name) {
+  const TimeZone *zone = TimeZone::find(name);
+  if (!zone)
+    throw Error(TimeZone::unknown(name));
+  return zone->name() == "UTC" ? nullptr : zone;
 }
 
 Settings::Settings(Options options, MemoryAccount &memory)
@@ -37,12 +45,12 @@ void Settings::set(const std::string &name, const std::optional<Value> &value) {
   } else if (key == "temp_directory") {
     throw Error("spilling to a temp_directory is not implemented");
   } else if (key == "timezone") {
-    if (value && foldCase(value->str()) != "utc")
-      throw Error("time zones other than UTC are not implemented");
+    zone = value ? zoneNamed(value->str()) : nullptr;
   } else {
-    throw Error(std::format("unknown setting \"{}\"{}", name,
-                            suggestion(name, {"threads", "memory_limit",
-                                              "code_cache", "file_cache"})));
+    throw Error(
+        std::format("unknown setting \"{}\"{}", name,
+                    suggestion(name, {"threads", "memory_limit", "code_cache",
+                                      "file_cache", "timezone"})));
   }
 }
 

@@ -18,6 +18,8 @@ public:
   /// A stream keeps the ones that it started on.
   std::shared_ptr<runtime::Threads> threads;
   bool codeCache = true;
+  /// Null for UTC.
+  const TimeZone *zone = nullptr;
 
 private:
   void setThreads(const std::optional<Value> &value);

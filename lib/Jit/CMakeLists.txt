@@ -6,6 +6,6 @@ add_mlir_library(PlaitJit
   DISABLE_INSTALL
   LINK_LIBS PUBLIC
   MLIR
-  PlaitSupport
+  PlaitCatalog
 )
 plait_compiler_library(PlaitJit Ir)

@@ -1,6 +1,7 @@
 #include "plait/Jit/Jit.h"
 
 #include "Target.h"
+#include "plait/Catalog/VectorMath.h"
 #include "plait/Support/LogicalType.h"
 #include "plait/Support/RecentCache.h"
 
@@ -41,9 +42,20 @@ Jit::Symbols compilerHelpers() {
           entry("__floatuntidf", __floatuntidf),
           entry("fmod", static_cast<double (*)(double, double)>(std::fmod)),
           entry("fmodf", static_cast<float (*)(float, float)>(std::fmod)),
+          entry("floor", static_cast<double (*)(double)>(std::floor)),
+          entry("ceil", static_cast<double (*)(double)>(std::ceil)),
+          entry("roundeven", static_cast<double (*)(double)>(std::nearbyint)),
           entry("memcpy", std::memcpy),
           entry("memmove", std::memmove),
           entry("memset", std::memset)};
+}
+
+Jit::Symbols sleefRoutines() {
+  Jit::Symbols symbols;
+  for (const MathRoutine &routine : mathRoutines())
+    symbols.emplace_back(routine.symbol,
+                         reinterpret_cast<void *>(routine.address));
+  return symbols;
 }
 
 Error jitError(llvm::Error error) {
@@ -124,7 +136,7 @@ Expected<std::unique_ptr<Jit>> Jit::create(const Symbols &symbols) {
     return jitError(orc.takeError());
 
   orc::SymbolMap known;
-  for (const Symbols &list : {symbols, compilerHelpers()})
+  for (const Symbols &list : {symbols, compilerHelpers(), sleefRoutines()})
     for (const auto &[name, address] : list)
       known[(*orc)->mangleAndIntern(name)] = {
           orc::ExecutorAddr::fromPtr(address),

@@ -25,7 +25,8 @@ const llvm::orc::JITTargetMachineBuilder &hostTarget() {
 llvm::TargetMachine &machineFor(Level level) {
   using llvm::CodeGenOptLevel;
   static constexpr std::array kCodeGenLevels = {
-      CodeGenOptLevel::None, CodeGenOptLevel::Less, CodeGenOptLevel::Default};
+      CodeGenOptLevel::None, CodeGenOptLevel::Less, CodeGenOptLevel::Default,
+      CodeGenOptLevel::Default};
   thread_local std::array<std::unique_ptr<llvm::TargetMachine>,
                           kCodeGenLevels.size()>
       machines;

@@ -1,10 +1,13 @@
 #include "plait/Jit/Unit.h"
 
 #include "Target.h"
+#include "plait/Catalog/VectorMath.h"
 
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -16,6 +19,8 @@ namespace plait::jit {
 /// The loops are small and already fused, so a few passes give what `-O3` would
 /// in a fraction of its time.
 static llvm::StringRef passesFor(Level level) {
+  if (level == Level::Full)
+    return "default<O3>";
   if (const char *p = getenv(level == Level::Balanced ? "P1" : "P2"))
     return p;
   if (level == Level::Balanced)
@@ -23,6 +28,29 @@ static llvm::StringRef passesFor(Level level) {
   return "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
          "loop-mssa(licm),loop-vectorize,instcombine<no-verify-fixpoint>,"
          "simplifycfg)";
+}
+
+/// Tells the loop vectoriser of SLEEF's wider routines, which it knows by
+/// itself only on Arm and RISC-V.
+static const llvm::TargetLibraryInfoImpl &libraryWithSleef() {
+  static const llvm::TargetLibraryInfoImpl library = [] {
+    static llvm::StringSet<> prefixes;
+    std::vector<llvm::VecDesc> forms;
+    for (const MathRoutine &wide : mathRoutines()) {
+      if (wide.lanes == 1)
+        continue;
+      const std::string prefix = "_ZGV_LLVM_N" + std::to_string(wide.lanes) +
+                                 std::string(wide.arity, 'v');
+      forms.emplace_back(findMathRoutine(wide.name, wide.bits, 1)->symbol,
+                         wide.symbol, llvm::ElementCount::getFixed(wide.lanes),
+                         /*Masked=*/false,
+                         prefixes.insert(prefix).first->getKey(), std::nullopt);
+    }
+    llvm::TargetLibraryInfoImpl made(hostTarget().getTargetTriple());
+    made.addVectorizableFunctions(forms);
+    return made;
+  }();
+  return library;
 }
 
 static llvm::SmallVector<char, 0> emit(llvm::Module &module, Level level,
@@ -66,6 +94,9 @@ void Unit::optimize() {
   llvm::CGSCCAnalysisManager callGraphs;
   llvm::ModuleAnalysisManager modules;
   llvm::PassBuilder builder(&machineFor(level));
+  if (level == Level::Full)
+    functions.registerPass(
+        [] { return llvm::TargetLibraryAnalysis(libraryWithSleef()); });
   builder.registerLoopAnalyses(loops);
   builder.registerFunctionAnalyses(functions);
   builder.registerCGSCCAnalyses(callGraphs);

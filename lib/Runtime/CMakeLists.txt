@@ -2,18 +2,24 @@ add_plait_library(PlaitRuntime
   BatchShare.cpp
   Chunks.cpp
   DenseAggregation.cpp
+  DistinctRows.cpp
   Execution.cpp
   HashAggregation.cpp
   HashJoin.cpp
   OrderedBuffer.cpp
   PipelineRun.cpp
   Query.cpp
+  RankedBuckets.cpp
   Rows.cpp
   Sort.cpp
   SortedBuffer.cpp
   TableFeed.cpp
   Threads.cpp
   ValueKernels.cpp
+  Window/NthSmallest.cpp
+  Window/Positions.cpp
+  Window/SlidingAggregates.cpp
+  Window/Window.cpp
   Worker.cpp
 
   LINK_LIBS

@@ -1,16 +1,32 @@
 #include "plait/Runtime/Execution.h"
 
+#include "DistinctRows.h"
 #include "PipelineRun.h"
 #include "plait/Runtime/HashJoin.h"
 
 namespace plait::runtime {
 namespace {
 
+/// Rows that a recursion has computed, for pipelines to read.
+class ReadyRows final : public State {
+public:
+  ReadyRows(Query &query, std::vector<ChunkPtr> chunks)
+      : State(query), chunks(std::move(chunks)) {}
+
+  void finish() override {}
+  std::unique_ptr<Scan> scan() const override { return scanChunks(chunks); }
+
+private:
+  std::unique_ptr<Share> createShare() override { return nullptr; }
+
+  std::vector<ChunkPtr> chunks;
+};
+
 struct StateFactory {
   Query &query;
 
   std::unique_ptr<State> operator()(const Plan::Join &join) const {
-    return std::make_unique<HashJoin>(query, join.rowSize, join.exactKey);
+    return std::make_unique<HashJoin>(query, join);
   }
   std::unique_ptr<State> operator()(const Plan::HashGroups &groups) const {
     return createHashAggregation(query, groups.rows);
@@ -23,6 +39,9 @@ struct StateFactory {
   }
   std::unique_ptr<State> operator()(const BufferOptions &options) const {
     return createBuffer(query, options);
+  }
+  std::unique_ptr<State> operator()(const WindowOptions &options) const {
+    return createWindow(query, options);
   }
 };
 
@@ -41,14 +60,19 @@ ChunkPtr storeLiterals(const Plan::LiteralSource &source, Query &query) {
   return chunk;
 }
 
+const std::vector<size_t> &inputsOf(const Plan::Step &step) {
+  return std::visit([](const auto &s) -> const auto & { return s.inputs; },
+                    step);
+}
+
 } // namespace
 
 Execution::Execution(std::shared_ptr<const Plan> plan,
                      std::unique_ptr<Query> query)
     : plan(std::move(plan)), query(std::move(query)),
       states(this->plan->states.size()) {
-  for (size_t i = 0; i < this->plan->pipelines.size(); ++i)
-    for (const size_t input : this->plan->pipelines[i].inputs)
+  for (size_t i = 0; i < this->plan->steps.size(); ++i)
+    for (const size_t input : inputsOf(this->plan->steps[i]))
       states[input].lastReader = i;
 }
 
@@ -56,7 +80,7 @@ Execution::~Execution() = default;
 
 std::vector<ChunkPtr> Execution::fetch(uint64_t wanted) {
   result().pauseAt(wanted);
-  while (current < plan->pipelines.size()) {
+  while (current < plan->steps.size()) {
     advance();
     if (result().wantsMorsel())
       continue;
@@ -65,11 +89,10 @@ std::vector<ChunkPtr> Execution::fetch(uint64_t wanted) {
     // With nothing to take, the buffer has no use for more: its limit is met.
     if (!result().wantsMorsel()) {
       running.reset();
-      current = plan->pipelines.size();
+      current = plan->steps.size();
     }
   }
-  finishedState(plan->resultState);
-  return result().takeRows();
+  return takeRows(plan->resultState);
 }
 
 void Execution::writeTo(storage::TableBuilder &table) {
@@ -106,6 +129,10 @@ State &Execution::finishedState(size_t index) {
   return state;
 }
 
+std::vector<ChunkPtr> Execution::takeRows(size_t buffer) {
+  return static_cast<RowBuffer &>(finishedState(buffer)).takeRows();
+}
+
 RowBuffer &Execution::result() {
   return static_cast<RowBuffer &>(stateAt(plan->resultState));
 }
@@ -125,7 +152,16 @@ std::unique_ptr<Scan> Execution::openSource(const Plan::Pipeline &pipeline) {
 }
 
 void Execution::advance() {
-  const Plan::Pipeline &pipeline = plan->pipelines[current];
+  const Plan::Step &step = plan->steps[current];
+  if (!std::visit([&](const auto &s) { return run(s); }, step))
+    return;
+  for (const size_t input : inputsOf(step))
+    if (states[input].lastReader == current)
+      states[input].state.reset();
+  ++current;
+}
+
+bool Execution::run(const Plan::Pipeline &pipeline) {
   StateSlot *output = pipeline.output ? &states[*pipeline.output] : nullptr;
   if (!running) {
     std::vector<const abi::JoinTable *> joins;
@@ -141,14 +177,45 @@ void Execution::advance() {
 
   // Only the result's buffer pauses a pipeline; any other has met its limit.
   if (!running->run() && pipeline.output == plan->resultState)
-    return;
+    return false;
   if (output)
     output->nextPosition = running->endPosition();
   running.reset();
-  for (const size_t input : pipeline.inputs)
-    if (states[input].lastReader == current && input != plan->resultState)
-      states[input].state.reset();
-  ++current;
+  return true;
+}
+
+bool Execution::run(const Plan::Recursion &recursion) {
+  const Formats &formats =
+      std::get<BufferOptions>(plan->states[recursion.output]).formats;
+  DistinctRows distinct(*query, formats);
+  // A long recursion often adds a row a round, too few for a chunk of their
+  // own.
+  std::vector<ChunkPtr> all;
+  std::shared_ptr<storage::Chunk> last;
+  uint64_t total = 0;
+  for (size_t source = recursion.seed;; source = recursion.next) {
+    std::vector<ChunkPtr> rows = takeRows(source);
+    if (recursion.distinct)
+      rows = distinct.keepNew(rows);
+    for (const ChunkPtr &chunk : rows) {
+      if (!last || last->size() + chunk->size() > kChunkRows)
+        all.push_back(last = createChunk(formats, query->sharedMemory()));
+      appendRows(*last, *chunk, 0, chunk->size());
+      total += chunk->size();
+    }
+    if (rows.empty() || total >= recursion.enoughRows)
+      break;
+
+    for (size_t state = recursion.working; state < recursion.output; ++state)
+      states[state] = {};
+    states[recursion.working].state =
+        std::make_unique<ReadyRows>(*query, std::move(rows));
+    for (const Plan::Step &step : recursion.round)
+      std::visit([&](const auto &s) { run(s); }, step);
+  }
+  states[recursion.output].state =
+      std::make_unique<ReadyRows>(*query, std::move(all));
+  return true;
 }
 
 } // namespace plait::runtime

@@ -72,8 +72,11 @@ void HashJoin::finish() {
   entries[buckets] = entryFor(rows.partitions.back().end);
   view.directory = entries;
   forEachTask(query, rows.partitions.size(), [&](uint64_t partition) {
-    fillBuckets(rows.partitions[partition], partition << localBits,
-                std::min(buckets, (partition + 1) << localBits));
+    const uint64_t first = partition << localBits;
+    const uint64_t end = std::min(buckets, (partition + 1) << localBits);
+    fillBuckets(rows.partitions[partition], first, end);
+    if (ranked)
+      sortBuckets(rows.partitions[partition], first, end);
   });
 }
 

@@ -1,4 +1,3 @@
-#include "Parallel.h"
 #include "plait/Runtime/HashJoin.h"
 #include "plait/Runtime/Sort.h"
 
@@ -23,6 +22,10 @@ void HashJoin::sortBuckets(RowSpan partition, uint64_t firstBucket,
     auto *end =
         reinterpret_cast<std::byte *>(view.directory[bucket] >> abi::kTagBits);
     const std::span sorted(places.data<Place>(), (end - begin) / rowSize);
+    if (sorted.size() <= abi::kUnrankedRows) {
+      begin = end;
+      continue;
+    }
     const std::byte *row = copy.data();
     std::copy(begin, end, copy.data());
     for (Place &place : sorted) {

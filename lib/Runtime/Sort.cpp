@@ -81,8 +81,8 @@ void sortInParallel(Query &query, Entries entries) {
 class Sorter {
 public:
   Sorter(Query &query, std::span<const ChunkPtr> chunks,
-         std::span<const SortKey> keys)
-      : query(query) {
+         std::span<const SortKey> keys, const SortedRows &rows)
+      : query(query), rows(rows) {
     for (const SortKey &key : keys) {
       Column &column =
           columns.emplace_back(key, chunks.front()->format(key.column));
@@ -91,7 +91,10 @@ public:
     }
   }
 
-  void sort(Entries entries) { sortFrom(entries, firstWordOf(0)); }
+  void sort() {
+    std::ranges::fill(rows.firstDifferences, columns.size());
+    sortFrom(rows.entries, firstWordOf(0));
+  }
 
 private:
   struct Column {
@@ -170,6 +173,8 @@ private:
       const auto end = std::find_if(begin + 1, entries.end(), [&](auto &next) {
         return next.word != word;
       });
+      if (end != entries.end())
+        noteDifference(*end, at);
       if (end - begin > 1)
         sortFrom({begin, end}, after(at, word));
       begin = end;
@@ -185,12 +190,19 @@ private:
           std::ranges::upper_bound(entries, last.word, {}, &SortEntry::word);
       pieces.emplace_back(entries.begin(), end);
       entries = {end, entries.end()};
+      if (!entries.empty())
+        noteDifference(entries.front(), at);
     }
     forEachTask(query, pieces.size(),
                 [&](size_t piece) { sortRuns(pieces[piece], at); });
   }
 
+  void noteDifference(const SortEntry &entry, Position at) const {
+    rows.firstDifferences[&entry - rows.entries.data()] = at.key;
+  }
+
   Query &query;
+  const SortedRows &rows;
   std::vector<Column> columns;
 };
 
@@ -204,56 +216,73 @@ SortedRows sortRows(Query &query, std::span<const ChunkPtr> chunks,
   SortedRows sorted{Buffer(query.memory(), starts.back() * sizeof(SortEntry)),
                     {}};
   sorted.entries = {sorted.memory.data<SortEntry>(), starts.back()};
+  sorted.differenceMemory =
+      Buffer(query.memory(), starts.back() * sizeof(uint16_t));
+  sorted.firstDifferences = {sorted.differenceMemory.data<uint16_t>(),
+                             starts.back()};
   forEachTask(query, chunks.size(), [&](uint32_t chunk) {
     for (uint32_t row = 0; row < chunks[chunk]->size(); ++row)
       sorted.entries[starts[chunk] + row].ref = {row, chunk};
   });
   if (sorted.entries.size() > 1)
-    Sorter(query, chunks, keys).sort(sorted.entries);
+    Sorter(query, chunks, keys, sorted).sort();
   return sorted;
+}
+
+uint64_t roughRank(PhysicalType type, const void *values, size_t row) {
+  return visitPhysical(type, [&]<typename T>() {
+    const T &value = static_cast<const T *>(values)[row];
+    const auto saturate = [](Int128 wide) {
+      return static_cast<int64_t>(
+          std::clamp<Int128>(wide, INT64_MIN, INT64_MAX));
+    };
+    // The first word of most 128-bit numbers is only their sign.
+    if constexpr (std::same_as<T, Int128>)
+      return words::at(saturate(value), 0);
+    else if constexpr (std::same_as<T, Interval>)
+      return words::at(saturate(value.span()), 0);
+    else
+      return words::at(static_cast<words::Widened<T>>(value), 0);
+  });
 }
 
 uint64_t roughRank(const Chunk &chunk, const SortKey &key, size_t row) {
   const auto [type, nullable] = chunk.format(key.column);
   if (nullable && chunk.nulls(key.column)[row])
     return key.nullsFirst ? 0 : UINT64_MAX;
-  const uint64_t word = visitPhysical(type, [&]<typename T>() {
-    const T &value = chunk.values<T>(key.column)[row];
-    // The first word of most 128-bit numbers is only their sign.
-    if constexpr (std::same_as<T, Int128>)
-      return words::at(
-          static_cast<int64_t>(std::clamp<Int128>(value, INT64_MIN, INT64_MAX)),
-          0);
-    else
-      return words::at(static_cast<words::Widened<T>>(value), 0);
-  });
-  return key.descending ? ~word : word;
+  const uint64_t rank = roughRank(type, chunk.values(key.column), row);
+  return key.descending ? ~rank : rank;
+}
+
+void gatherViews(Chunk &to, size_t first, std::span<const ChunkPtr> chunks,
+                 std::span<const SortEntry> entries) {
+  std::vector<Vector> from(chunks.size());
+  for (size_t column = 0; column < chunks.front()->columnCount(); ++column) {
+    for (size_t chunk = 0; chunk < chunks.size(); ++chunk)
+      from[chunk] = chunks[chunk]->vector(column);
+    visitPhysical(to.format(column).type, [&]<typename T>() {
+      T *out = to.values<T>(column) + first;
+      for (const auto &[ref, word] : entries)
+        *out++ = static_cast<const T *>(from[ref.chunk].values)[ref.row];
+    });
+    if (!to.format(column).nullable)
+      continue;
+    uint8_t *nulls = to.nulls(column) + first;
+    for (const auto &[ref, word] : entries)
+      *nulls++ = from[ref.chunk].nulls[ref.row];
+  }
 }
 
 void gatherRows(Chunk &to, std::span<const ChunkPtr> chunks,
                 std::span<const SortEntry> entries) {
   const size_t first = to.size();
   to.extend(entries.size());
-  std::vector<Vector> from(chunks.size());
-  for (size_t column = 0; column < to.columnCount(); ++column) {
-    for (size_t chunk = 0; chunk < chunks.size(); ++chunk)
-      from[chunk] = chunks[chunk]->vector(column);
-    visitPhysical(to.format(column).type, [&]<typename T>() {
-      const std::span<T> out(to.values<T>(column) + first, entries.size());
-      std::ranges::transform(entries, out.begin(), [&](const SortEntry &entry) {
-        return static_cast<const T *>(
-            from[entry.ref.chunk].values)[entry.ref.row];
-      });
-      if constexpr (std::same_as<T, StringView>)
-        for (StringView &text : out)
-          text = to.strings().keep(text);
-    });
-    if (to.format(column).nullable)
-      std::ranges::transform(
-          entries, to.nulls(column) + first, [&](const SortEntry &entry) {
-            return from[entry.ref.chunk].nulls[entry.ref.row];
-          });
-  }
+  gatherViews(to, first, chunks, entries);
+  for (size_t column = 0; column < to.columnCount(); ++column)
+    if (to.format(column).type == PhysicalType::String)
+      for (StringView &text :
+           std::span(to.values<StringView>(column) + first, entries.size()))
+        text = to.strings().keep(text);
 }
 
 } // namespace plait::runtime

@@ -75,8 +75,7 @@ public:
     dropShares();
     const SortedRows sorted = sortRows(query, unsorted, options.order);
     const std::span<const SortEntry> kept =
-        options.per == 0 ? slice(sorted.entries)
-                         : sliceEachRun(sorted.entries, unsorted);
+        options.per == 0 ? slice(sorted.entries) : sliceEachRun(sorted);
 
     chunks.resize(divideRoundingUp(kept.size(), kChunkRows));
     forEachPiece(query, kept.size(), kChunkRows, [&](size_t begin, size_t end) {
@@ -101,33 +100,17 @@ private:
     return rows.subspan(std::min<uint64_t>(options.offset, rows.size()));
   }
 
-  /// Moves the slice of each run to the front of `rows`.
-  std::span<SortEntry> sliceEachRun(std::span<SortEntry> rows,
-                                    std::span<const ChunkPtr> from) const {
-    auto kept = rows.begin();
-    for (auto begin = rows.begin(); begin != rows.end();) {
-      const auto end =
-          std::find_if(begin + 1, rows.end(), [&](SortEntry entry) {
-            return !inOneRun(from, begin->ref, entry.ref);
-          });
-      for (const SortEntry entry : slice({begin, end}))
-        *kept++ = entry;
-      begin = end;
+  /// Moves the slice of each run to the front of the entries.
+  std::span<SortEntry> sliceEachRun(const SortedRows &sorted) const {
+    const std::span<SortEntry> rows = sorted.entries;
+    size_t kept = 0;
+    for (size_t begin = 0, end = 1; begin < rows.size(); begin = end++) {
+      while (end < rows.size() && sorted.firstDifferences[end] >= options.per)
+        ++end;
+      for (const SortEntry entry : slice(rows.subspan(begin, end - begin)))
+        rows[kept++] = entry;
     }
-    return {rows.begin(), kept};
-  }
-
-  bool inOneRun(std::span<const ChunkPtr> from, RowRef a, RowRef b) const {
-    return std::ranges::all_of(
-        std::span(options.order).first(options.per), [&](const SortKey &key) {
-          const auto [type, nullable] = options.formats[key.column];
-          const Vector x = from[a.chunk]->vector(key.column, a.row);
-          const Vector y = from[b.chunk]->vector(key.column, b.row);
-          if (nullable && (*x.nulls || *y.nulls))
-            return *x.nulls == *y.nulls;
-          return compare(type, Datum::load(type, x.values, 0),
-                         Datum::load(type, y.values, 0)) == 0;
-        });
+    return rows.first(kept);
   }
 
   BufferOptions options;

@@ -6,13 +6,15 @@ Worker::Worker(Query &query, unsigned index, Scan &source, State *output,
                uint64_t firstPosition)
     : query(query), index(index), reader(source.openReader()), output(output),
       share(output ? &output->shareOf(index) : nullptr),
-      firstPosition(firstPosition), end(firstPosition), scratch(*this) {
+      firstPosition(firstPosition), end(firstPosition), scratch(query.memory()),
+      forBatch(*this, scratch), forStates(*this, lastingStrings()) {
   sink = share ? share->view() : nullptr;
-  kernels = &scratch;
+  kernels = &forBatch;
+  aggregates = &forStates;
 }
 
 bool Worker::nextBatch() {
-  scratch.bytes.reset();
+  scratch.reset();
   while (mayContinue() && (inMorsel || startMorsel())) {
     const Batch *next =
         !share || share->wantsBatch() ? reader->nextBatch() : nullptr;
@@ -35,12 +37,19 @@ bool Worker::startMorsel() {
   if (exhausted)
     return false;
   end = firstPosition + *morsel + 1;
+  forStates.morsel = end;
   if (share)
     share->startMorsel(firstPosition + *morsel);
   return true;
 }
 
-char *Worker::Scratch::allocate(size_t size) noexcept {
+uint64_t Worker::draw() {
+  if (!generator)
+    generator.emplace(std::random_device()());
+  return (*generator)();
+}
+
+char *Worker::Context::allocate(size_t size) noexcept {
   return worker.guard(
       [&] { return bytes.allocate(std::max<size_t>(size, 1)); });
 }
@@ -54,6 +63,11 @@ int32_t plait::abi::plaitNextBatch(Worker *worker) noexcept {
 
 int32_t plait::abi::plaitMayContinue(Worker *worker) noexcept {
   return runtime::Worker::from(worker).mayContinue();
+}
+
+uint64_t plait::abi::plaitDraw(Worker *worker) noexcept {
+  auto &self = runtime::Worker::from(worker);
+  return self.guard([&] { return self.draw(); });
 }
 
 const char *plait::abi::plaitKeepBytes(Worker *worker, const char *bytes,

@@ -3,6 +3,8 @@
 #include "plait/Catalog/Abi.h"
 #include "plait/Runtime/State.h"
 
+#include <random>
+
 namespace plait::runtime {
 
 /// One thread's part in a pipeline. Generated code holds it as an
@@ -36,6 +38,7 @@ public:
   }
 
   bool nextBatch();
+  uint64_t draw();
   bool mayContinue() const { return !query.isStopped(); }
   Arena &lastingStrings() { return query.lastingStrings(index); }
 
@@ -44,22 +47,20 @@ public:
   /// One past the last position that the worker has read.
   uint64_t endPosition() const { return end; }
   /// Why the last kernel that failed did so.
-  const std::string &kernelError() const { return scratch.error; }
+  const std::string &kernelError() const { return lastKernelError; }
 
 private:
-  /// Holds what kernels compute from the current batch.
-  struct Scratch final : KernelContext {
-    explicit Scratch(Worker &worker)
-        : worker(worker), bytes(worker.query.memory()) {}
+  /// Gives kernels the memory of an arena.
+  struct Context final : AggregateContext {
+    Context(Worker &worker, Arena &bytes) : worker(worker), bytes(bytes) {}
 
     char *allocate(size_t size) noexcept override;
     void fail(std::string message) noexcept override {
-      error = std::move(message);
+      worker.lastKernelError = std::move(message);
     }
 
     Worker &worker;
-    Arena bytes;
-    std::string error;
+    Arena &bytes;
   };
 
   bool startMorsel();
@@ -71,7 +72,13 @@ private:
   Share *share;
   uint64_t firstPosition;
   uint64_t end;
-  Scratch scratch;
+  /// What kernels compute from the current batch.
+  Arena scratch;
+  Context forBatch;
+  Context forStates;
+  std::string lastKernelError;
+  /// Made on first use, since seeding asks the system.
+  std::optional<std::mt19937_64> generator;
   bool inMorsel = false;
   bool exhausted = false;
 };

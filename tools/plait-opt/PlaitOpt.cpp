@@ -9,6 +9,7 @@ int main(int argc, char **argv) {
   plait::registerPasses();
   mlir::DialectRegistry registry;
   plait::registerDialects(registry);
+  plait::registerTensorDialects(registry);
   return mlir::asMainReturnCode(
       mlir::MlirOptMain(argc, argv, "Plait's MLIR driver\n", registry));
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "plait/Catalog/Aggregate.h"
 #include "plait/Catalog/Batch.h"
 #include "plait/Catalog/Function.h"
 
@@ -56,6 +57,19 @@ struct JoinTable {
   uint64_t unkeyedCount = 0;
 };
 
+/// How the rows of a join with inequalities start. A probe wants those whose
+/// `first` rank is at least some number, and whose `second` is at most another.
+///
+/// A bucket of more than `kUnrankedRows` is sorted by word and first rank, and
+/// each second rank is lowered to the least of those that follow under the same
+/// word. Both then rise, so two binary searches enclose all the rows wanted.
+struct RankedRow {
+  Word word = 0;
+  uint64_t first = 0;
+  uint64_t second = 0;
+};
+constexpr size_t kUnrankedRows = 8;
+
 /// Where a worker finds its groups.
 struct GroupTable {
   /// The rows of a dense or plain aggregation. A word other than 0 marks a
@@ -85,6 +99,7 @@ struct Worker {
   /// A `JoinBuild`, a `GroupTable`, or an array of `OutputVector`.
   void *sink = nullptr;
   KernelContext *kernels = nullptr;
+  AggregateContext *aggregates = nullptr;
 };
 
 /// How a pipeline ended: `kStopped` if the runtime knows why, else with an
@@ -138,6 +153,16 @@ std::byte *plaitAddGroup(Worker *worker, Word hash, uint64_t *entry) noexcept;
 const char *plaitKeepBytes(Worker *worker, const char *bytes,
                            uint64_t size) noexcept;
 
+/// A number that never falls as a value of a `PhysicalType` rises.
+uint64_t plaitRank(int32_t type, const Datum *value) noexcept;
+
+/// Narrows `rows`, a sorted bucket, as `RankedRow` describes. Gives 0.
+int32_t plaitNarrowBucket(RowCursor *rows, uint64_t rowSize, Word word,
+                          uint64_t least, uint64_t most) noexcept;
+
+/// 64 random bits.
+uint64_t plaitDraw(Worker *worker) noexcept;
+
 uint64_t plaitHashString(uint64_t low, uint64_t high) noexcept;
 
 /// Negative, zero or positive.
@@ -160,6 +185,9 @@ KernelStatus plaitCast(KernelContext *context, const LogicalType *types,
   X(plaitGrowRows)                                                             \
   X(plaitAddGroup)                                                             \
   X(plaitKeepBytes)                                                            \
+  X(plaitRank)                                                                 \
+  X(plaitNarrowBucket)                                                         \
+  X(plaitDraw)                                                                 \
   X(plaitHashString)                                                           \
   X(plaitCompareStrings)                                                       \
   X(plaitContains)                                                             \
@@ -173,6 +201,12 @@ inline std::string kernelSymbol(const Function &function) {
   for (const LogicalType parameter : function.parameters)
     symbol.append(".").append(mnemonic(parameter.id));
   return symbol;
+}
+
+/// Likewise for the `update`, `merge` or `finish` of an aggregate.
+inline std::string kernelSymbol(const Aggregate &aggregate,
+                                std::string_view step) {
+  return std::string("plait.").append(aggregate.name).append(".").append(step);
 }
 
 } // namespace plait::abi

@@ -8,14 +8,24 @@
 
 namespace plait {
 
-/// The files that a FROM clause names.
+/// The files that a FROM clause or COPY names.
 struct FileRequest {
-  /// `parquet` or `csv`, as in `read_csv`; empty to go by the extension.
+  /// `parquet`, `csv`, `json` or `arrow`; empty to go by the extension.
   std::string format;
   /// Paths or globs.
   std::vector<std::string> patterns;
-  /// Named arguments, their names in lower case.
+  /// Named arguments, their names in lower case. One that takes a list comes
+  /// once for each value.
   std::vector<std::pair<std::string, Value>> options;
+  /// All the columns, if the statement declares them.
+  std::vector<Member> columns;
+  /// The types of some columns. One without a name goes by its position.
+  std::vector<Member> types;
+  /// Whether the statement is COPY, whose options may name the format.
+  bool isCopy = false;
+
+  /// Equal for equal requests.
+  std::string identity() const;
 };
 
 } // namespace plait

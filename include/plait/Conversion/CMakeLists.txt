@@ -1,4 +1,6 @@
 set(LLVM_TARGET_DEFINITIONS Passes.td)
 mlir_tablegen(Passes.h.inc -gen-pass-decls -name PlaitConversion)
+set(LLVM_TARGET_DEFINITIONS TensorPasses.td)
+mlir_tablegen(TensorPasses.h.inc -gen-pass-decls -name Tensor)
 add_public_tablegen_target(MLIRPlaitConversionPassesIncGen)
 add_dependencies(mlir-headers MLIRPlaitConversionPassesIncGen)

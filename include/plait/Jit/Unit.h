@@ -23,6 +23,8 @@ enum class Level : uint8_t {
   Balanced,
   /// Also loop optimisations and vectorisation.
   Best,
+  /// All of `-O3`, for the loop nests of a user's function.
+  Full,
 };
 
 /// A module of LLVM IR for this processor. It shares nothing with MLIR or with

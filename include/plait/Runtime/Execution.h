@@ -26,7 +26,7 @@ private:
     bool finished = false;
     /// Morsels of the next pipeline that feeds the state count from here.
     uint64_t nextPosition = 0;
-    /// After this pipeline the state is freed.
+    /// After this step the state is freed.
     size_t lastReader = SIZE_MAX;
   };
 
@@ -34,8 +34,12 @@ private:
   State &finishedState(size_t index);
   RowBuffer &result();
   std::unique_ptr<Scan> openSource(const Plan::Pipeline &pipeline);
-  /// Runs the current pipeline until it ends or pauses.
+  std::vector<ChunkPtr> takeRows(size_t buffer);
+  /// Runs the current step until it ends or pauses.
   void advance();
+  // These say whether the step has ended.
+  bool run(const Plan::Pipeline &pipeline);
+  bool run(const Plan::Recursion &recursion);
 
   std::shared_ptr<const Plan> plan;
   std::unique_ptr<Query> query;

@@ -9,9 +9,17 @@ namespace plait::runtime {
 /// The build side of a join.
 class HashJoin final : public State {
 public:
-  /// With `exactKey`, a row's word is its only key rather than a hash.
-  HashJoin(Query &query, size_t rowSize, bool exactKey)
-      : State(query), rowSize(rowSize), exactKey(exactKey) {}
+  struct Options {
+    size_t rowSize = 0;
+    /// Whether a row's word is its only key rather than a hash.
+    bool exactKey = false;
+    /// Whether rows start as an `abi::RankedRow`.
+    bool ranked = false;
+  };
+
+  HashJoin(Query &query, Options options)
+      : State(query), rowSize(options.rowSize), exactKey(options.exactKey),
+        ranked(options.ranked) {}
 
   void finish() override;
   /// Gives every row, also those without a key.
@@ -27,10 +35,12 @@ private:
   void findKeyRange(std::span<const RowBlock> blocks);
   void chooseBuckets();
   void fillBuckets(RowSpan partition, uint64_t firstBucket, uint64_t endBucket);
+  void sortBuckets(RowSpan partition, uint64_t firstBucket, uint64_t endBucket);
   void fillKeyBits();
 
   size_t rowSize;
   bool exactKey;
+  bool ranked;
   abi::JoinTable view;
   KeyFilter keys;
   PartitionedRows rows;

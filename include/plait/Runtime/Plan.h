@@ -3,6 +3,8 @@
 #include "plait/Catalog/Table.h"
 #include "plait/Runtime/Aggregation.h"
 #include "plait/Runtime/Buffers.h"
+#include "plait/Runtime/HashJoin.h"
+#include "plait/Runtime/Window.h"
 
 #include <variant>
 
@@ -11,10 +13,7 @@ namespace plait::runtime {
 /// A compiled query. It holds no IR and no state of any one run, so it can run
 /// any number of times. States are named by their position in `states`.
 struct Plan {
-  struct Join {
-    size_t rowSize = 0;
-    bool exactKey = false;
-  };
+  using Join = HashJoin::Options;
   struct HashGroups {
     GroupRows rows;
   };
@@ -25,8 +24,8 @@ struct Plan {
   struct PlainGroup {
     GroupRows rows;
   };
-  using StateKind =
-      std::variant<Join, HashGroups, DenseGroups, PlainGroup, BufferOptions>;
+  using StateKind = std::variant<Join, HashGroups, DenseGroups, PlainGroup,
+                                 BufferOptions, WindowOptions>;
 
   struct TableSource {
     /// A join whose keys filter a column of the table.
@@ -59,8 +58,25 @@ struct Plan {
     std::vector<Error> errors;
   };
 
+  struct Recursion;
+  using Step = std::variant<Pipeline, Recursion>;
+
+  /// As `operate.iterate`. The four states are buffers of one format.
+  struct Recursion {
+    size_t seed = 0;
+    size_t next = 0;
+    /// The states from `working` to before `output` start afresh in each round.
+    size_t working = 0;
+    size_t output = 0;
+    bool distinct = false;
+    uint64_t enoughRows = UINT64_MAX;
+    std::vector<Step> round;
+    /// Every earlier state that it reads.
+    std::vector<size_t> inputs;
+  };
+
   std::vector<StateKind> states;
-  std::vector<Pipeline> pipelines;
+  std::vector<Step> steps;
 
   /// A buffer, whose first columns are the query's.
   size_t resultState = 0;

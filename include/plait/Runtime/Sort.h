@@ -33,6 +33,9 @@ struct alignas(16) SortEntry {
 struct SortedRows {
   Buffer memory;
   std::span<SortEntry> entries;
+  Buffer differenceMemory;
+  /// For each entry, on how many leading keys it agrees with the one before.
+  std::span<uint16_t> firstDifferences;
 };
 
 /// Sorts on all threads. Rows with equal keys keep their order.
@@ -41,6 +44,15 @@ SortedRows sortRows(Query &query, std::span<const ChunkPtr> chunks,
 
 /// A number that never falls as a chunk's row comes later by `key`.
 uint64_t roughRank(const storage::Chunk &chunk, const SortKey &key, size_t row);
+
+/// The same for rising `values` of a type, none of which is NULL.
+uint64_t roughRank(PhysicalType type, const void *values, size_t row);
+
+/// Sets the first columns of the rows from `first` on to the rows of `chunks`
+/// that `entries` refer to. Strings still point into `chunks`.
+void gatherViews(storage::Chunk &to, size_t first,
+                 std::span<const ChunkPtr> chunks,
+                 std::span<const SortEntry> entries);
 
 /// Appends the rows of `chunks` that `entries` refer to.
 void gatherRows(storage::Chunk &to, std::span<const ChunkPtr> chunks,

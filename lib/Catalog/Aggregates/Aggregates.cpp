@@ -16,17 +16,21 @@ KernelStatus giveIf(bool present, T value, Datum &result) {
 }
 
 std::optional<LogicalType> allOfType(Types types, LogicalType type) {
-  const bool fit = std::ranges::all_of(types, [&](auto t) { return t == type; });
+  const bool fit =
+      std::ranges::all_of(types, [&](auto t) { return t == type; });
   return fit ? std::optional(type) : std::nullopt;
 }
 
-/// `comoment(x, y)`: the sum of `(x - mean x) * (y - mean y)` over the rows that
-/// have both. Variance, covariance and regression follow from it. Updating the
-/// means as rows come avoids the cancellation of subtracting sums of squares.
+/// `comoment(x, y)`: the sum of `(x - mean x) * (y - mean y)` over the rows
+/// that have both. Variance, covariance and regression follow from it. Updating
+/// the means as rows come avoids the cancellation of subtracting sums of
+/// squares.
 struct Comoment {
   double count, meanX, meanY, moment;
 
-  static auto resultType(Types types) { return allOfType(types, TypeId::Double); }
+  static auto resultType(Types types) {
+    return allOfType(types, TypeId::Double);
+  }
 
   bool update(AggregateContext &, const Datum *arguments, ArgumentInfo info) {
     if (info.anyNull())
@@ -50,7 +54,7 @@ struct Comoment {
     count += later.count;
   }
 
-  KernelStatus finish(KernelContext &, Datum &result) const {
+  KernelStatus finish(KernelContext &, LogicalType, Datum &result) const {
     return giveIf(count > 0, moment, result);
   }
 };
@@ -73,13 +77,13 @@ struct Fold {
       *this = {present ? Operation()(value, later.value) : later.value, true};
   }
 
-  KernelStatus finish(KernelContext &, Datum &result) const {
+  KernelStatus finish(KernelContext &, LogicalType, Datum &result) const {
     return giveIf(present, value, result);
   }
 };
 
-/// `arg_min(x, key)`: `x` of the row with the least key that is not NULL, or the
-/// greatest. `x` may be NULL.
+/// `arg_min(x, key)`: `x` of the row with the least key that is not NULL, or
+/// the greatest. `x` may be NULL.
 template <bool Greatest>
 struct BestRow {
   /// A `Datum`, without its alignment.
@@ -112,11 +116,12 @@ struct BestRow {
   }
 
   void merge(const BestRow &later) {
-    if (later.present && isBeatenBy(later.keyType, std::bit_cast<Datum>(later.key)))
+    if (later.present &&
+        isBeatenBy(later.keyType, std::bit_cast<Datum>(later.key)))
       *this = later;
   }
 
-  KernelStatus finish(KernelContext &, Datum &result) const {
+  KernelStatus finish(KernelContext &, LogicalType, Datum &result) const {
     result = std::bit_cast<Datum>(value);
     return present && !null ? KernelStatus::Done : KernelStatus::Null;
   }
@@ -146,7 +151,7 @@ struct DistinctSketch {
       registers[i] = std::max(registers[i], later.registers[i]);
   }
 
-  KernelStatus finish(KernelContext &, Datum &result) const {
+  KernelStatus finish(KernelContext &, LogicalType, Datum &result) const {
     double sum = 0;
     for (const uint8_t longest : registers)
       sum += std::ldexp(1, -longest);
@@ -173,7 +178,8 @@ std::span<const plait::Aggregate> plait::allAggregates() {
       define<Fold<int64_t, TypeId::BigInt, std::bit_xor<>>>("bit_xor", 1),
       define<BestRow<false>>("arg_min", 2),
       define<BestRow<true>>("arg_max", 2),
-      define<DistinctSketch>("approx_count_distinct", 1)};
+      define<DistinctSketch>("approx_count_distinct", 1),
+      defineCollect()};
   return kAggregates;
 }
 

@@ -11,32 +11,36 @@ using Types = std::span<const LogicalType>;
 ///   static std::optional<LogicalType> resultType(Types);
 ///   bool update(AggregateContext &, const Datum *arguments, ArgumentInfo);
 ///   void merge(const State &later);
-///   KernelStatus finish(KernelContext &, Datum &result) const;
+///   KernelStatus finish(KernelContext &, LogicalType, Datum &result) const;
 template <typename State>
-Aggregate define(std::string_view name, size_t arity, bool mergeConsumes = false) {
+Aggregate define(std::string_view name, size_t arity,
+                 bool mergeConsumes = false) {
   static_assert(std::is_trivially_copyable_v<State> && alignof(State) <= 8 &&
                 sizeof(State) <= Aggregate::kMostStateBytes);
-  return {.name = name,
-          .arity = arity,
-          .resultType = &State::resultType,
-          .stateSize = sizeof(State),
-          .update = [](AggregateContext *context, void *state,
-                       const Datum *arguments, uint32_t info) noexcept -> int32_t {
-            return static_cast<State *>(state)->update(*context, arguments, {info});
+  return {
+      .name = name,
+      .arity = arity,
+      .resultType = &State::resultType,
+      .stateSize = sizeof(State),
+      .update = [](AggregateContext *context, void *state,
+                   const Datum *arguments, uint32_t info) noexcept -> int32_t {
+        return static_cast<State *>(state)->update(*context, arguments, {info});
+      },
+      .merge = [](void *into, const void *from) noexcept -> int32_t {
+        static_cast<State *>(into)->merge(*static_cast<const State *>(from));
+        return 0;
+      },
+      .finish =
+          [](KernelContext *context, const LogicalType *type, const void *state,
+             Datum *result) noexcept {
+            return static_cast<const State *>(state)->finish(*context, *type,
+                                                             *result);
           },
-          .merge = [](void *into, const void *from) noexcept -> int32_t {
-            static_cast<State *>(into)->merge(*static_cast<const State *>(from));
-            return 0;
-          },
-          .finish = [](KernelContext *context, const void *state,
-                       Datum *result) noexcept {
-            return static_cast<const State *>(state)->finish(*context, *result);
-          },
-          .mergeConsumes = mergeConsumes};
+      .mergeConsumes = mergeConsumes};
 }
 
-/// Makes a string argument outlive its batch. False if memory ran out.
-inline bool keepBytes(AggregateContext &context, PhysicalType type, Datum &value) {
+/// Copies a string's bytes to the context's memory. False if memory ran out.
+inline bool keepBytes(KernelContext &context, PhysicalType type, Datum &value) {
   if (type != PhysicalType::String || value.as<StringView>().isInline())
     return true;
   const std::string_view text = value.text();

@@ -5,12 +5,6 @@ namespace mlir::operate {
 namespace abi = plait::abi;
 using Field = RowLayout::Field;
 
-/// Whether no range proves that the sum stays within its SQL type.
-static bool isUnboundedSum(const Field &field) {
-  return field.slot.getAccumulator() == Accumulator::Sum &&
-         plait::isInteger(field.type) && !field.slot.getFacts().getRange();
-}
-
 /// A sum or a count in its full stored width.
 static SqlValue loadTotal(Code &code, const Field &field, Value address) {
   SqlValue total = loadField(code, field, address);
@@ -25,7 +19,7 @@ static void addTo(Code &code, const Field &field, Value address, SqlValue term,
   const Type type = total.value.getType();
   // No count of 64-bit terms that a machine can reach overflows 128 bits.
   const bool checked =
-      isUnboundedSum(field) && term.value.getType() == code.i128;
+      field.slot.isUnboundedSum() && term.value.getType() == code.i128;
   if (!total.type.isFloat())
     term.value = code.resize(term.value, type);
   term.value = code.select(term.null, code.zero(type), term.value);
@@ -60,14 +54,41 @@ static void accumulate(Code &code, const Field &field, Value address,
   code.ifThen(replaces, [&] { storeField(code, field, address, input); });
 }
 
+static void updateKernel(Code &code, const plait::Aggregate &kernels,
+                         Value state, ArrayRef<SqlValue> arguments) {
+  using plait::ArgumentInfo;
+  uint32_t types = 0;
+  for (const auto [i, argument] : llvm::enumerate(arguments))
+    types |= ArgumentInfo::typeBits(i, argument.type.physical());
+  Value info = code.integer(code.i32, types);
+  for (const auto [i, argument] : llvm::enumerate(arguments))
+    if (argument.null)
+      info = code.select(
+          argument.null,
+          code.add(info, code.integer(code.i32, ArgumentInfo::nullBit(i))),
+          info);
+  code.stopUnless(code.call<plait::Aggregate::Update>(
+      abi::kernelSymbol(kernels, "update"),
+      {code.workerField(offsetof(abi::Worker, aggregates)), state,
+       spillDatums(code, arguments), info}));
+}
+
+/// Kernels work on `kernelRow`, and the other accumulators on `address`.
 static void accumulateRow(Code &code, const RowLayout &layout, Value address,
-                          ArrayRef<SqlValue> inputs, Location loc) {
-  for (const auto [field, input] : llvm::zip(layout.values, inputs))
-    accumulate(code, field, address,
-               field.slot.getAccumulator() == Accumulator::Count
-                   ? SqlValue{plait::TypeId::BigInt, code.word(1), input.null}
-                   : input,
-               loc);
+                          Value kernelRow, ArrayRef<SqlValue> inputs,
+                          Location loc) {
+  for (const Field &field : layout.values) {
+    if (const plait::Aggregate *kernels = field.slot.aggregate()) {
+      updateKernel(code, *kernels, code.offset(kernelRow, field.offset),
+                   inputs.take_front(kernels->arity));
+      inputs = inputs.drop_front(kernels->arity);
+      continue;
+    }
+    SqlValue input = inputs.consume_front();
+    if (field.slot.getAccumulator() == Accumulator::Count)
+      input = {plait::TypeId::BigInt, code.word(1), input.null};
+    accumulate(code, field, address, input, loc);
+  }
 }
 
 static void storeKeys(Code &code, const RowLayout &layout, Value address,
@@ -156,14 +177,14 @@ static Value findInHashTable(Code &code, Value table, const RowLayout &layout,
 
 void RowLoop::writeOp(GroupAggregateSourceOp op) {
   const RowLayout layout(op.getState().getType());
-  const SmallVector<SqlValue> inputs = evaluate(op.getInputs());
+  const SmallVector<SqlValue> inputs = evaluate(sql::yielded(op.getInputs()));
   const ArrayRef<SqlValue> keys =
       ArrayRef(inputs).take_front(layout.keys.size());
   const Value address = cast<GroupAggregateInitOp>(pipeline.init).getDense()
                             ? findInArray(code, sink(), layout, keys)
                             : findInHashTable(code, sink(), layout, keys);
-  accumulateRow(code, layout, address, ArrayRef(inputs).drop_front(keys.size()),
-                op.getLoc());
+  accumulateRow(code, layout, address, address,
+                ArrayRef(inputs).drop_front(keys.size()), op.getLoc());
 }
 
 void RowLoop::writeOp(PlainAggregateSourceOp op) {
@@ -173,18 +194,38 @@ void RowLoop::writeOp(PlainAggregateSourceOp op) {
   const Value local = code.allocate(layout.size);
   const auto copy = [this, layout](Value to, Value from) {
     for (const Field &field : layout.values)
-      storeField(code, field, to, loadTotal(code, field, from));
+      if (!field.slot.aggregate())
+        storeField(code, field, to, loadTotal(code, field, from));
     return to;
   };
   code.once([&] { return copy(local, shared); });
   afterAll = [=] { copy(shared, local); };
-  accumulateRow(code, layout, local, evaluate(op.getInputs()), op.getLoc());
+  accumulateRow(code, layout, local, shared,
+                evaluate(sql::yielded(op.getInputs())), op.getLoc());
 }
 
-void RowLoop::checkSums(Type state, Value address, Location loc) {
-  for (const Field &field : RowLayout(state).values)
-    if (isUnboundedSum(field))
+void RowLoop::finishGroup(Type state, Value address, Location loc) {
+  for (const Field &field : RowLayout(state).values) {
+    if (field.slot.isUnboundedSum())
       checkRange(code, loadTotal(code, field, address), loc);
+    const plait::Aggregate *kernels = field.slot.aggregate();
+    if (!kernels)
+      continue;
+    const plait::LogicalType type = field.slot.logicalType();
+    const Value datum = code.allocate(sizeof(plait::Datum));
+    const Value status = code.call<plait::Aggregate::Finish>(
+        abi::kernelSymbol(*kernels, "finish"),
+        {code.workerField(offsetof(abi::Worker, kernels)),
+         code.addOperand(type), code.offset(address, field.offset), datum});
+    code.raiseIf(hasStatus(code, status, plait::KernelStatus::Failed), "", loc);
+    const Value null = hasStatus(code, status, plait::KernelStatus::Null);
+    const sql::Facts facts = sql::Facts::of(type);
+    const Type held = registerType(code, type, facts);
+    const Value value =
+        code.select(null, code.zero(held), loadDatum(code, held, datum));
+    bindValue(field.slot.getColumn(), {type, value, null, /*fleeting=*/true},
+              facts);
+  }
 }
 
 void writeMerge(Code &code, Type state, Location loc) {
@@ -195,8 +236,14 @@ void writeMerge(Code &code, Type state, Location loc) {
     code.returnIf(code.negate(areSame(code, loadField(code, key, into),
                                       loadField(code, key, from))),
                   abi::kKeysDiffer);
-  for (const Field &field : layout.values)
-    accumulate(code, field, into, loadTotal(code, field, from), loc);
+  for (const Field &field : layout.values) {
+    if (const plait::Aggregate *kernels = field.slot.aggregate())
+      code.call<plait::Aggregate::Merge>(
+          abi::kernelSymbol(*kernels, "merge"),
+          {code.offset(into, field.offset), code.offset(from, field.offset)});
+    else
+      accumulate(code, field, into, loadTotal(code, field, from), loc);
+  }
 }
 
 } // namespace mlir::operate

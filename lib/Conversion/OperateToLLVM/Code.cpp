@@ -149,6 +149,15 @@ void Code::enter(Block *block) {
   builder.setInsertionPointToEnd(block);
 }
 
+bool Code::enterIfReached(Block *block) {
+  const bool reached = !block->hasNoPredecessors();
+  if (reached)
+    enter(block);
+  else
+    block->erase();
+  return reached;
+}
+
 void Code::jump(Block *block, ValueRange arguments) {
   create<LLVM::BrOp>(arguments, block);
 }

@@ -71,6 +71,8 @@ public:
   Block *createBlock(TypeRange arguments = {});
   /// Makes `block` current, and moves it to the function's end.
   void enter(Block *block);
+  /// Enters `block` if something jumps to it, and else erases it.
+  bool enterIfReached(Block *block);
   void jump(Block *block, ValueRange arguments = {});
   /// Goes on in a new block where `condition` is false.
   void jumpIf(Value condition, Block *block, ValueRange arguments = {});

@@ -244,14 +244,11 @@ SqlValue ExpressionWriter::writeKernel(Operation *op, ArrayRef<SqlValue> inputs,
 
   const Value datum = code.allocate(sizeof(plait::Datum));
   const Value status = call(spillDatums(code, inputs), datum);
-  const auto hasStatus = [&](KernelStatus wanted) {
-    return code.compare(Compare::eq, status,
-                        code.integer(code.i32, static_cast<int>(wanted)));
-  };
   // Even a kernel that never raises fails when memory runs out.
-  code.raiseIf(hasStatus(KernelStatus::Failed), "", op->getLoc());
+  code.raiseIf(hasStatus(code, status, KernelStatus::Failed), "", op->getLoc());
   if (factsOf(result).nullable)
-    merge.yieldIf(hasStatus(KernelStatus::Null), nullLike(result));
+    merge.yieldIf(hasStatus(code, status, KernelStatus::Null),
+                  nullLike(result));
   merge.yield({.type = logicalType(result.getType()),
                .value = loadDatum(code, registerTypeOf(result), datum),
                .fleeting = true});
@@ -308,12 +305,8 @@ SqlValue ExpressionWriter::writeOp(sql::TryOp op) {
   Block *outer = std::exchange(code.errorHandler, failed);
   merge.yield(write(op.getInput()));
   code.errorHandler = outer;
-  if (failed->hasNoPredecessors()) {
-    failed->erase();
-  } else {
-    code.enter(failed);
+  if (code.enterIfReached(failed))
     merge.yield(nullLike(op));
-  }
   return merge.finish();
 }
 

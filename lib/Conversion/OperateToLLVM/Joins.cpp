@@ -19,10 +19,42 @@ static Value lacksKey(Code &code, SchemaAttr schema, ArrayRef<SqlValue> keys) {
   return lacks;
 }
 
+/// The two ranks of a build row, or a probe's two bounds on them, from the last
+/// of `expressions`. `widest` has the two that rule nothing out.
+static std::array<Value, 2> writeRanks(Code &code, const Row &row,
+                                       SchemaAttr schema,
+                                       ValueRange expressions,
+                                       std::array<uint64_t, 2> widest) {
+  std::array<Value, 2> ranks{code.word(widest[0]), code.word(widest[1])};
+  const ArrayRef<OrderAttr> orders = schema.rankList();
+  for (size_t i = 0; i < orders.size(); ++i) {
+    Block *failed = code.createBlock(code.i32);
+    Block *done = code.createBlock(code.i64);
+    Block *outer = std::exchange(code.errorHandler, failed);
+    const SqlValue value = ExpressionWriter(code, row).write(
+        expressions.take_back(orders.size())[i]);
+    code.errorHandler = outer;
+    Value rank = PLAIT_CALL(
+        code, plaitRank,
+        code.integer(code.i32, static_cast<int>(value.type.physical())),
+        spillDatums(code, value));
+    if (orders[i].getDescending())
+      rank = code.create<LLVM::XOrOp>(rank, code.word(UINT64_MAX));
+    code.jump(done, code.select(value.null, code.word(~widest[i]), rank));
+    if (code.enterIfReached(failed))
+      code.jump(done, ranks[i]);
+    code.enter(done);
+    ranks[i] = done->getArgument(0);
+  }
+  return ranks;
+}
+
 void RowLoop::writeOp(HashJoinSourceOp op) {
   const SchemaAttr schema = op.getState().getType().getSchema();
   const RowLayout layout(op.getState().getType());
-  const SmallVector<SqlValue> inputs = evaluate(op.getInputs());
+  const OperandRange expressions = sql::yielded(op.getInputs());
+  const SmallVector<SqlValue> inputs =
+      evaluate(expressions.drop_back(schema.rankList().size()));
   const ArrayRef<SqlValue> keys =
       ArrayRef(inputs).take_front(layout.keys.size());
 
@@ -54,6 +86,12 @@ void RowLoop::writeOp(HashJoinSourceOp op) {
     storeField(code, field, address, input);
   if (schema.getFlagged())
     code.store(code.zero(code.i8), address, layout.flagOffset);
+  if (!schema.getRanks())
+    return;
+  const auto [first, second] =
+      writeRanks(code, row, schema, expressions, {UINT64_MAX, 0});
+  code.store(first, address, offsetof(abi::RankedRow, first));
+  code.store(second, address, offsetof(abi::RankedRow, second));
 }
 
 /// The loop over one row's partners. Each kind of probe decides what happens at
@@ -63,7 +101,9 @@ public:
   Probe(RowLoop &loop, HashJoinProbeOp op)
       : loop(loop), code(loop.code), op(op),
         schema(op.getState().getType().getSchema()),
-        layout(op.getState().getType()), keys(loop.evaluate(op.getKeys())),
+        layout(op.getState().getType()),
+        keys(loop.evaluate(
+            sql::yielded(op.getKeys()).take_front(layout.keys.size()))),
         conditions(sql::yielded(op.getConditions())) {}
 
   void write() {
@@ -120,7 +160,31 @@ private:
     code.jumpIf(code.negate(code.resize(code.shiftRight(entry, tag), code.i1)),
                 miss);
     const Value before = code.load(code.i64, place, -int64_t{sizeof(uint64_t)});
-    code.jump(search, {rowOfEntry(code, before), rowOfEntry(code, entry)});
+    const SmallVector<Value> bucketRows{rowOfEntry(code, before),
+                                        rowOfEntry(code, entry)};
+    if (schema.getRanks())
+      searchRanks(word, bucketRows, search);
+    else
+      code.jump(search, bucketRows);
+  }
+
+  /// Jumps to `search` with the part of a bucket that the bounds leave.
+  void searchRanks(Value word, ValueRange bucket, Block *search) {
+    const Value unsortedEnd =
+        code.offset(bucket[0], abi::kUnrankedRows * layout.size);
+    code.jumpIf(code.compare(Compare::ule, bucket[1], unsortedEnd), search,
+                bucket);
+    const auto [least, most] = writeRanks(
+        code, loop.row, schema, sql::yielded(op.getKeys()), {0, UINT64_MAX});
+    constexpr int64_t kNext = offsetof(abi::RowCursor, next);
+    constexpr int64_t kEnd = offsetof(abi::RowCursor, end);
+    const Value rows = code.allocate(sizeof(abi::RowCursor));
+    code.store(bucket[0], rows, kNext);
+    code.store(bucket[1], rows, kEnd);
+    PLAIT_CALL(code, plaitNarrowBucket, rows, code.word(layout.size), word,
+               least, most);
+    code.jump(search, {code.load(code.pointer, rows, kNext),
+                       code.load(code.pointer, rows, kEnd)});
   }
 
   /// Goes on at a row that has the keys and passes `conditions`, with its

@@ -16,7 +16,7 @@ FailureOr<Bindings> lowerPipeline(RunOp run, SymbolTable &functions,
   Bindings bindings;
   Code code(target, run.getPipeline(), bindings,
             static_cast<plait::abi::PipelineFunction *>(nullptr));
-  ResultOp result = run.getParentOp().getResultOp();
+  ResultOp result = run->getParentOfType<PlanOp>().getResultOp();
   if (failed(RowLoop(code, *pipeline, result.getColumns()).write()))
     return failure();
   code.finish();
@@ -40,7 +40,7 @@ struct ConvertOperateToLLVM final
     OwningOpRef<ModuleOp> lowered = ModuleOp::create(module.getLoc());
     SymbolTable functions(module);
     for (PlanOp plan : module.getOps<PlanOp>())
-      for (const RunOp run : plan.getOps<RunOp>())
+      for (const RunOp run : runsOf(plan))
         if (failed(lowerPipeline(run, functions, *lowered)))
           return signalPassFailure();
     module.getBodyRegion().takeBody(lowered->getBodyRegion());

@@ -31,9 +31,10 @@ LogicalResult RowLoop::write() {
     if (failed(checkColumns(op)))
       return failure();
     llvm::TypeSwitch<Operation *>(op)
-        .Case<FilterOp, MapOp, HashJoinProbeOp, HashJoinSourceOp,
-              PlainAggregateSourceOp, GroupAggregateSourceOp, BufferSourceOp,
-              func::ReturnOp>([&](auto step) { writeOp(step); });
+        .Case<FilterOp, MapOp, ExpandOp, DrawOp, HashJoinProbeOp,
+              HashJoinSourceOp, PlainAggregateSourceOp, GroupAggregateSourceOp,
+              BufferSourceOp, func::ReturnOp>(
+            [&](auto step) { writeOp(step); });
   }
   code.jump(nextRow);
 
@@ -62,8 +63,11 @@ void RowLoop::bindSource() {
         bindVectors(op.getColumns(), /*narrow=*/false, /*fleeting=*/false);
       })
       .Case([&](BufferSinkOp op) {
-        bindVectors(op.getState().getType().getSchema().getValues(),
-                    /*narrow=*/false, /*fleeting=*/true);
+        const SchemaAttr schema = op.getState().getType().getSchema();
+        SmallVector<SlotAttr> slots(schema.getValues().getValue());
+        if (schema.getComputed())
+          llvm::append_range(slots, schema.getComputed());
+        bindVectors(slots, /*narrow=*/false, /*fleeting=*/true);
       })
       .Case([&](HashJoinSinkOp op) {
         const Type state = op.getState().getType();
@@ -73,7 +77,7 @@ void RowLoop::bindSource() {
       })
       .Case<PlainAggregateSinkOp, GroupAggregateSinkOp>([&](auto op) {
         const Type state = op.getState().getType();
-        checkSums(state, bindSourceRow(state), op.getLoc());
+        finishGroup(state, bindSourceRow(state), op.getLoc());
       });
 }
 
@@ -148,8 +152,7 @@ void RowLoop::bindMarker(ColumnAttr column, Value value, Value null) {
 
 LogicalResult RowLoop::checkColumns(Operation *op) {
   sql::ColumnSet read;
-  for (Region &region : op->getRegions())
-    sql::collectColumns(region, read);
+  collectReadColumns(op, read);
   if (isa<func::ReturnOp>(op))
     for (const SlotAttr slot : returned)
       read.insert(slot.getColumn());
@@ -167,9 +170,8 @@ LogicalResult RowLoop::checkColumns(Operation *op) {
   return success();
 }
 
-SmallVector<SqlValue> RowLoop::evaluate(Region &expressions) {
-  return ExpressionWriter(code, row).write(
-      ValueRange(sql::yielded(expressions)));
+SmallVector<SqlValue> RowLoop::evaluate(ValueRange expressions) {
+  return ExpressionWriter(code, row).write(expressions);
 }
 
 void RowLoop::writeOp(FilterOp op) {
@@ -184,9 +186,42 @@ void RowLoop::writeOp(MapOp op) {
     bindValue(column, writer.write(value), writer.factsOf(value));
 }
 
+void RowLoop::writeOp(ExpandOp op) {
+  const SqlValue count = row.read(op.getCount());
+  code.jumpIf(count.null, nextRow);
+  const Value counter = code.variable(code.word(0));
+  Block *nextCopy = code.createBlock();
+  code.jump(nextCopy);
+
+  code.enter(nextCopy);
+  const Value index = code.load(code.i64, counter);
+  code.jumpIf(code.compare(Compare::sge, index, count.value), nextRow);
+  const Value next = code.add(index, code.word(1));
+  code.store(next, counter);
+  code.rarely(
+      code.isZero(code.create<LLVM::AndOp>(next, code.word(UINT16_MAX))), [&] {
+        code.stopUnless(PLAIT_CALL(code, plaitMayContinue, code.argument(0)));
+      });
+  const plait::Int128 most = row.facts.at(op.getCount()).range.max;
+  bindValue(op.getIndex(), {count.type, index},
+            {false, {0, std::max<plait::Int128>(most, 1) - 1}});
+  nextRow = nextCopy;
+}
+
+void RowLoop::writeOp(DrawOp op) {
+  // As many bits as a double has digits.
+  const Value bits = code.shiftRight(
+      PLAIT_CALL(code, plaitDraw, code.argument(0)), code.word(11));
+  const Value share =
+      code.create<LLVM::FMulOp>(code.create<LLVM::SIToFPOp>(code.f64, bits),
+                                code.real(code.f64, 0x1p-53));
+  bindValue(op.getColumn(), {plait::TypeId::Double, share},
+            {.nullable = false});
+}
+
 void RowLoop::writeOp(BufferSourceOp op) {
   writeOutput(op.getState().getType().getSchema().getValues(),
-              evaluate(op.getInputs()));
+              evaluate(sql::yielded(op.getInputs())));
 }
 
 void RowLoop::writeOp(func::ReturnOp) {
@@ -219,13 +254,13 @@ void RowLoop::writeOutput(ArrayRef<SlotAttr> slots, ArrayRef<SqlValue> values) {
   code.store(filled, counter);
 
   // Flushing after each batch copies its strings while they still live. Only a
-  // join can fill the vectors sooner.
+  // join or an expansion can fill the vectors sooner.
   afterBatch = [this, counter] {
     code.stopUnless(PLAIT_CALL(code, plaitFlush, code.argument(0),
                                code.load(code.i64, counter)));
     code.store(code.word(0), counter);
   };
-  if (llvm::any_of(pipeline.chain, llvm::IsaPred<HashJoinProbeOp>))
+  if (llvm::any_of(pipeline.chain, llvm::IsaPred<HashJoinProbeOp, ExpandOp>))
     code.ifThen(code.compare(Compare::eq, filled, code.word(plait::kBatchSize)),
                 afterBatch);
 }

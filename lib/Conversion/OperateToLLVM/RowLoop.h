@@ -31,11 +31,13 @@ private:
   Value bindSourceRow(Type state);
 
   LogicalResult checkColumns(Operation *op);
-  SmallVector<SqlValue> evaluate(Region &expressions);
+  SmallVector<SqlValue> evaluate(ValueRange expressions);
   Value sink() { return code.workerField(offsetof(plait::abi::Worker, sink)); }
 
   void writeOp(FilterOp op);
   void writeOp(MapOp op);
+  void writeOp(ExpandOp op);
+  void writeOp(DrawOp op);
   void writeOp(BufferSourceOp op);
   void writeOp(func::ReturnOp op);
   void writeOutput(ArrayRef<SlotAttr> slots, ArrayRef<SqlValue> values);
@@ -48,7 +50,8 @@ private:
   // In Aggregates.cpp.
   void writeOp(PlainAggregateSourceOp op);
   void writeOp(GroupAggregateSourceOp op);
-  void checkSums(Type state, Value address, Location loc);
+  /// Checks the sums of a group's row, and binds the results of its kernels.
+  void finishGroup(Type state, Value address, Location loc);
 
   Code &code;
   const Pipeline &pipeline;

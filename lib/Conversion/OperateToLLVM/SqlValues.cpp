@@ -35,6 +35,11 @@ Value isTrue(Code &code, const SqlValue &condition) {
   return code.unless(condition.value, condition.null);
 }
 
+Value hasStatus(Code &code, Value status, plait::KernelStatus wanted) {
+  return code.compare(Compare::eq, status,
+                      code.integer(code.i32, static_cast<int>(wanted)));
+}
+
 Value loadPhysical(Code &code, PhysicalType stored, Type type, Value address) {
   // Of a wide number that is known to be small, the low half is enough.
   if (stored == PhysicalType::Int128 && type == code.i64)

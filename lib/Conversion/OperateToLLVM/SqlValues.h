@@ -27,6 +27,8 @@ void matchWidths(Code &code, Value &a, Value &b);
 
 Value isTrue(Code &code, const SqlValue &condition);
 
+Value hasStatus(Code &code, Value status, plait::KernelStatus wanted);
+
 /// Reads a `stored` value into a register of the given type.
 Value loadPhysical(Code &code, plait::PhysicalType stored, Type type,
                    Value address);

@@ -14,6 +14,8 @@ static Accumulator accumulatorFor(rel::AggregateKind kind) {
     return Accumulator::Min;
   case rel::AggregateKind::Max:
     return Accumulator::Max;
+  case rel::AggregateKind::Kernel:
+    return Accumulator::Kernel;
   case rel::AggregateKind::Any:
     break;
   }
@@ -51,16 +53,17 @@ Stream Translator::translateOp(rel::AggregateOp op, Needed needed) {
       rowCounts.push_back(result);
     if (countsRows && rowCounts.size() > 1)
       continue;
-    arguments.push_back(countsRows ? ColumnAttr()
-                                   : aggregation.getArguments()[0]);
-    accumulators.push_back(
-        SlotAttr::get(result, slotOf(op, result).facts(),
-                      accumulatorFor(aggregation.getKind())));
+    if (countsRows)
+      arguments.emplace_back();
+    else
+      llvm::append_range(arguments, aggregation.getArguments());
+    accumulators.push_back(SlotAttr::get(result, slotOf(op, result).facts(),
+                                         accumulatorFor(aggregation.getKind()),
+                                         aggregation.getKernel()));
   }
 
-  const auto schema =
-      SchemaAttr::get(context, slotsOf(op.getInput(), op.getKeys()),
-                      SlotsAttr::get(context, accumulators), false);
+  const auto schema = SchemaAttr::get(
+      context, slotsOf(op.getInput(), op.getKeys()), accumulators);
   const auto inputs = [&](OpBuilder &b) {
     SmallVector<Value> values = readColumns(b, loc, op.getKeys());
     for (const ColumnAttr argument : arguments)

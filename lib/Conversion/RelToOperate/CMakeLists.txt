@@ -1,7 +1,9 @@
 add_mlir_conversion_library(PlaitRelToOperate
   Aggregates.cpp
+  Buffers.cpp
   Joins.cpp
   OpenPipeline.cpp
+  Recursion.cpp
   RelToOperate.cpp
 
   DISABLE_INSTALL

@@ -26,6 +26,9 @@ public:
     if (buildKeys.empty() && candidates > 0 &&
         takeAsKey(residual.front(), /*mayRaise=*/true))
       residual.erase(residual.begin());
+    for (const Value condition : ArrayRef(residual).drop_back(
+             op.getThreeValued() && !residual.empty() ? 1 : 0))
+      takeAsRank(condition);
   }
 
   SmallVector<Value> buildKeys;
@@ -34,6 +37,10 @@ public:
   SmallVector<sql::Facts> keyFacts;
   SmallVector<Value> residual;
   bool nullMatchesNull = false;
+  /// The sides of up to two inequalities among the residual conditions.
+  SmallVector<Value> ranks;
+  SmallVector<Value> bounds;
+  SmallVector<bool> descending;
 
 private:
   static bool readsOnly(Value value, const ColumnFacts &side) {
@@ -43,17 +50,26 @@ private:
            llvm::all_of(read, [&](ColumnAttr c) { return side.contains(c); });
   }
 
+  struct Sides {
+    Value built;
+    Value probed;
+  };
+
+  std::optional<Sides> sidesOf(sql::CompareOp compare) const {
+    for (unsigned side = 0; compare && side < 2; ++side)
+      if (readsOnly(compare->getOperand(side), build) &&
+          readsOnly(compare->getOperand(1 - side), probe))
+        return Sides{compare->getOperand(side), compare->getOperand(1 - side)};
+    return std::nullopt;
+  }
+
   bool takeAsKey(Value condition, bool mayRaise) {
     auto compare = condition.getDefiningOp<sql::CompareOp>();
-    if (!compare || (compare.getPredicate() != sql::Predicate::Eq &&
-                     compare.getPredicate() != sql::Predicate::NotDistinct))
+    const std::optional<Sides> sides = sidesOf(compare);
+    if (!sides || (compare.getPredicate() != sql::Predicate::Eq &&
+                   compare.getPredicate() != sql::Predicate::NotDistinct))
       return false;
-    Value built = compare.getLhs();
-    Value probed = compare.getRhs();
-    if (!readsOnly(built, build))
-      std::swap(built, probed);
-    if (!readsOnly(built, build) || !readsOnly(probed, probe))
-      return false;
+    const auto [built, probed] = *sides;
     sql::Facts facts = sql::ExpressionFacts(build).of(built);
     if (!mayRaise &&
         (facts.mayRaise || sql::ExpressionFacts(probe).of(probed).mayRaise))
@@ -66,6 +82,24 @@ private:
     probeKeys.push_back(probed);
     keyFacts.push_back(facts);
     return true;
+  }
+
+  void takeAsRank(Value condition) {
+    using sql::Predicate;
+    auto compare = condition.getDefiningOp<sql::CompareOp>();
+    const std::optional<Sides> sides = sidesOf(compare);
+    if (!sides || ranks.size() == 2)
+      return;
+    const Predicate predicate = sides->built == compare.getLhs()
+                                    ? compare.getPredicate()
+                                    : sql::mirrored(compare.getPredicate());
+    const bool fromBelow =
+        predicate == Predicate::Gt || predicate == Predicate::Ge;
+    if (!fromBelow && predicate != Predicate::Lt && predicate != Predicate::Le)
+      return;
+    descending.push_back(fromBelow != ranks.empty());
+    ranks.push_back(sides->built);
+    bounds.push_back(sides->probed);
   }
 
   const ColumnFacts &build;
@@ -127,6 +161,10 @@ void selectFlagged(OpenPipeline &pipeline, rel::JoinOp op, ColumnAttr flag,
 
 Stream Translator::translateOp(rel::JoinOp op, Needed needed) {
   const Location loc = op.getLoc();
+  // A recursion builds a table that does not vary only once.
+  if (op.getKind() == JoinKind::Inner &&
+      variesByRound(op.getLeft()) != variesByRound(op.getRight()))
+    op.setBuildLeft(variesByRound(op.getRight()));
   const Value build = op.getBuildLeft() ? op.getLeft() : op.getRight();
   const Value probe = op.getBuildLeft() ? op.getRight() : op.getLeft();
   const SplitConditions split(op, facts.of(build).columns,
@@ -150,9 +188,17 @@ Stream Translator::translateOp(rel::JoinOp op, Needed needed) {
       column = names.create("key", sql::logicalType(key.getType()));
     keys.push_back(SlotAttr::get(column, keyFacts));
   }
+  SmallVector<OrderAttr> ranks;
+  for (const auto [rank, descending] : llvm::zip(split.ranks, split.descending))
+    ranks.push_back(OrderAttr::get(
+        context, names.create("rank", sql::logicalType(rank.getType())),
+        descending, false));
   const auto type = HashJoinContextType::get(
       context, SchemaAttr::get(context, SlotsAttr::get(context, keys),
-                               slotsOf(build, stored.getArrayRef()), flagged));
+                               slotsOf(build, stored.getArrayRef()), flagged,
+                               ranks.empty() ? OrdersAttr()
+                                             : OrdersAttr::get(context, ranks),
+                               SlotsAttr()));
   const Value table = plan.closeInto<HashJoinSourceOp>(
       translate(build, read), loc,
       [&](OpBuilder &b, Value worker) {
@@ -161,6 +207,7 @@ Stream Translator::translateOp(rel::JoinOp op, Needed needed) {
       [&](OpBuilder &b) {
         SmallVector<Value> inputs = cloneExpressions(b, split.buildKeys);
         inputs.append(readColumns(b, loc, stored.getArrayRef()));
+        inputs.append(cloneExpressions(b, split.ranks));
         return inputs;
       });
 
@@ -172,7 +219,9 @@ Stream Translator::translateOp(rel::JoinOp op, Needed needed) {
         pipeline.batch(), pipeline.read(table),
         flagged ? ColumnAttr() : op.getMarkerAttr());
     sql::buildExpressions(step.getKeys(), loc, [&](OpBuilder &b) {
-      return cloneExpressions(b, split.probeKeys);
+      SmallVector<Value> values = cloneExpressions(b, split.probeKeys);
+      values.append(cloneExpressions(b, split.bounds));
+      return values;
     });
     sql::buildExpressions(step.getConditions(), loc, [&](OpBuilder &b) {
       return cloneExpressions(b, split.residual);

@@ -46,18 +46,14 @@ Value OpenPipeline::read(Value state) {
 }
 
 void OpenPipeline::filter(Location loc, BuildValues conditions) {
-  auto op = FilterOp::create(chainEnd, loc, current.getType(), current);
-  sql::buildExpressions(op.getConditions(), loc, conditions);
-  advance(op);
+  sql::buildExpressions(append<FilterOp>(loc).getConditions(), loc, conditions);
 }
 
 void OpenPipeline::map(Location loc, ArrayRef<sql::ColumnAttr> columns,
                        BuildValues values) {
-  if (columns.empty())
-    return;
-  auto op = MapOp::create(chainEnd, loc, current.getType(), current, columns);
-  sql::buildExpressions(op.getExpressions(), loc, values);
-  advance(op);
+  if (!columns.empty())
+    sql::buildExpressions(append<MapOp>(loc, columns).getExpressions(), loc,
+                          values);
 }
 
 Value OpenPipeline::initialize(

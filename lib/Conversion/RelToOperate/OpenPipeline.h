@@ -28,6 +28,14 @@ public:
 
   /// Makes `op`'s result the current batch.
   void advance(Operation *op) { current = op->getResult(0); }
+  /// Adds an op that takes the batch and `arguments`.
+  template <typename Op, typename... Arguments>
+  Op append(Location loc, Arguments... arguments) {
+    auto op =
+        Op::create(chainEnd, loc, current.getType(), current, arguments...);
+    advance(op);
+    return op;
+  }
   void filter(Location loc, BuildValues conditions);
   void map(Location loc, ArrayRef<sql::ColumnAttr> columns, BuildValues values);
 
@@ -75,6 +83,11 @@ public:
     }
     return planned;
   }
+
+  /// Schedules a recursion. `round` closes the pipelines of one round, and
+  /// gives its buffer.
+  Value iterate(Value seed, bool distinct, std::optional<uint64_t> enough,
+                function_ref<Value(Value working)> round);
 
   /// Ends the plan.
   void finish(Value rows, ArrayRef<SlotAttr> columns);

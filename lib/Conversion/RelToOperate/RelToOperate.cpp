@@ -50,8 +50,9 @@ Stream Translator::translate(Value relation, Needed needed) {
   Stream stream =
       llvm::TypeSwitch<Operation *, Stream>(relation.getDefiningOp())
           .Case<rel::ScanOp, rel::ValuesOp, rel::FilterOp, rel::MapOp,
-                rel::UnionOp, rel::ReferenceOp, rel::AggregateOp, rel::JoinOp>(
-              [&](auto op) { return translateOp(op, own); })
+                rel::UnionOp, rel::ReferenceOp, rel::AggregateOp, rel::JoinOp,
+                rel::ExpandOp, rel::DrawOp, rel::WindowOp, rel::RecursiveOp,
+                rel::WorkingOp>([&](auto op) { return translateOp(op, own); })
           .Case<rel::SortOp, rel::LimitOp>([&](Operation *op) {
             return readState<BufferSinkOp>(
                 materialize(relation, own.getArrayRef()), op->getLoc(),
@@ -69,7 +70,7 @@ Stream Translator::translateOp(rel::ScanOp op, Needed needed) {
     if (needed.contains(field.getColumn()))
       fields.push_back(FieldAttr::get(
           context,
-          SlotAttr::get(context, field.getColumn(), field.getFacts(), {}),
+          SlotAttr::get(context, field.getColumn(), field.getFacts(), {}, {}),
           field.getIndex()));
 
   // An estimate of few survivors may be wrong, so it is trusted only so far.
@@ -118,6 +119,22 @@ Stream Translator::translateOp(rel::MapOp op, Needed needed) {
   return stream;
 }
 
+Stream Translator::translateOp(rel::ExpandOp op, Needed needed) {
+  ColumnSet below = needed;
+  op.collectReadColumns(below);
+  Stream stream = translate(op.getInput(), below);
+  for (OpenPipeline &pipeline : stream)
+    pipeline.append<ExpandOp>(op.getLoc(), op.getCount(), op.getIndex());
+  return stream;
+}
+
+Stream Translator::translateOp(rel::DrawOp op, Needed needed) {
+  Stream stream = translate(op.getInput(), needed);
+  for (OpenPipeline &pipeline : stream)
+    pipeline.append<DrawOp>(op.getLoc(), op.getColumn());
+  return stream;
+}
+
 Stream Translator::rename(Stream stream, Location loc,
                           ArrayRef<ColumnAttr> sources,
                           ArrayRef<ColumnAttr> columns, Needed needed) {
@@ -161,54 +178,6 @@ Stream Translator::translateOp(rel::ReferenceOp op, Needed needed) {
                     : readState<BufferSinkOp>(shared[input], op.getLoc(),
                                               estimateRows(input)),
                 op.getLoc(), op.getSources(), op.getColumns(), needed);
-}
-
-Value Translator::materialize(Value relation, ArrayRef<ColumnAttr> columns) {
-  ColumnSet needed(llvm::from_range, columns);
-  if (auto limit = relation.getDefiningOp<rel::LimitOp>())
-    return fillBuffer(translate(limit.getInput(), needed), relation, columns,
-                      [&](BufferInitOp init) {
-                        init.setLimitAttr(limit.getLimitAttr());
-                        init.setOffsetAttr(limit.getOffsetAttr());
-                      });
-  auto sort = relation.getDefiningOp<rel::SortOp>();
-  if (!sort)
-    return fillBuffer(translate(relation, needed), relation, columns);
-
-  SmallVector<ColumnAttr> stored(columns);
-  SmallVector<OrderAttr> order;
-  for (const rel::SortKeyAttr key : sort.getKeys()) {
-    if (needed.insert(key.getColumn()))
-      stored.push_back(key.getColumn());
-    order.push_back(OrderAttr::get(context, key.getColumn(),
-                                   key.getDescending(), key.getNullsFirst()));
-  }
-  return fillBuffer(translate(sort.getInput(), needed), relation, stored,
-                    [&](BufferInitOp init) {
-                      init.setOrderAttr(OrdersAttr::get(context, order));
-                      init.setLimitAttr(sort.getLimitAttr());
-                      init.setOffsetAttr(sort.getOffsetAttr());
-                      init.setPerAttr(sort.getPerAttr());
-                    });
-}
-
-Value Translator::fillBuffer(Stream stream, Value relation,
-                             ArrayRef<ColumnAttr> columns,
-                             function_ref<void(BufferInitOp)> configure) {
-  const Location loc = relation.getLoc();
-  const auto type = BufferContextType::get(
-      context, SchemaAttr::get(context, SlotsAttr::get(context, {}),
-                               slotsOf(relation, columns), false));
-  return plan.closeInto<BufferSourceOp>(
-      std::move(stream), loc,
-      [&](OpBuilder &b, Value worker) {
-        auto init = BufferInitOp::create(b, loc, type, worker, OrdersAttr(),
-                                         IntegerAttr());
-        if (configure)
-          configure(init);
-        return init;
-      },
-      [&](OpBuilder &b) { return readColumns(b, loc, columns); });
 }
 
 ColumnSet Translator::within(Value relation, Needed columns) {

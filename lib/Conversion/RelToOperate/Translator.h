@@ -28,6 +28,11 @@ private:
   Stream translateOp(rel::ReferenceOp op, Needed needed);
   Stream translateOp(rel::AggregateOp op, Needed needed);
   Stream translateOp(rel::JoinOp op, Needed needed);
+  Stream translateOp(rel::ExpandOp op, Needed needed);
+  Stream translateOp(rel::DrawOp op, Needed needed);
+  Stream translateOp(rel::WindowOp op, Needed needed);
+  Stream translateOp(rel::RecursiveOp op, Needed needed);
+  Stream translateOp(rel::WorkingOp op, Needed needed);
 
   /// The rows of a relation with the `sources` also under other names.
   static Stream rename(Stream stream, Location loc,
@@ -59,6 +64,8 @@ private:
   sql::ColumnSet within(Value relation, Needed columns);
   SlotAttr slotOf(Value relation, sql::ColumnAttr column);
   SlotsAttr slotsOf(Value relation, ArrayRef<sql::ColumnAttr> columns);
+  /// Whether the relation reads a `rel.working`.
+  bool variesByRound(Value relation);
   /// The optimiser's estimate, or else a bound.
   double estimateRows(Value relation);
 
@@ -69,6 +76,9 @@ private:
   sql::ColumnFactory names;
   /// The buffers of relations that have several references.
   DenseMap<Value, Value> shared;
+  /// The buffer that the `rel.working` of each name reads.
+  DenseMap<StringAttr, Value> working;
+  DenseMap<Value, bool> varies;
 };
 
 /// Copies the values, and all that they depend on.

@@ -1,4 +1,5 @@
 add_mlir_library(PlaitCompiler
+  BufferOptions.cpp
   CodeGeneration.cpp
   Compiler.cpp
   PlanAssembler.cpp
@@ -6,6 +7,7 @@ add_mlir_library(PlaitCompiler
 
   DISABLE_INSTALL
   LINK_LIBS PUBLIC
+  PlaitFunctions
   PlaitJit
   PlaitOperateToLLVM
   PlaitOperateTransforms

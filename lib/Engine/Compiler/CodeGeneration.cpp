@@ -26,6 +26,15 @@ jit::Jit::Symbols runtimeSymbols() {
         abi::kernelSymbol(function),
         function.generic ? reinterpret_cast<void *>(function.generic->kernel)
                          : reinterpret_cast<void *>(function.kernel));
+  for (const Aggregate &aggregate : allAggregates()) {
+    const auto add = [&](std::string_view step, auto *kernel) {
+      symbols.emplace_back(abi::kernelSymbol(aggregate, step),
+                           reinterpret_cast<void *>(kernel));
+    };
+    add("update", aggregate.update);
+    add("merge", aggregate.merge);
+    add("finish", aggregate.finish);
+  }
   return symbols;
 }
 
@@ -95,7 +104,7 @@ std::optional<Error> compileUnit(jit::Unit unit, bool useCache, bool merges,
 Expected<std::vector<PipelineCode>> generateCode(mlir::operate::PlanOp plan,
                                                  mlir::SymbolTable &functions,
                                                  bool useCache) {
-  const auto runs = llvm::to_vector(plan.getOps<RunOp>());
+  const auto runs = runsOf(plan);
   std::vector<PipelineCode> code(runs.size());
   std::vector<std::optional<Error>> errors(runs.size());
 

@@ -138,7 +138,7 @@ Expected<std::string> Compiler::emit(BoundQuery query, Stage stage) {
     return *error;
   if (stage >= Stage::MlirLlvm) {
     uint64_t rows = 0;
-    for (auto run : planOf(query).getOps<mlir::operate::RunOp>())
+    for (auto run : runsOf(planOf(query)))
       rows = std::max(rows, run.getRows());
     if (std::optional<Error> error = context->run(context->lower, query))
       return *error;

@@ -1,5 +1,6 @@
 #include "PlanAssembler.h"
 
+#include "BufferOptions.h"
 #include "plait/Dialect/Operate/IR/RowLayout.h"
 #include "plait/Dialect/Sql/Analysis/ScanFilters.h"
 
@@ -14,36 +15,59 @@ using mlir::operate::FieldAttr;
 using runtime::Plan;
 namespace sql = mlir::sql;
 
-runtime::Formats formatsOf(ArrayRef<SlotAttr> slots) {
-  runtime::Formats formats;
-  for (const SlotAttr slot : slots)
-    formats.push_back({slot.logicalType().physical(), slot.facts().nullable});
-  return formats;
-}
-
-runtime::BufferOptions describeBuffer(BufferInitOp init) {
-  const ArrayRef<SlotAttr> slots = init.getType().getSchema().getValues();
-  runtime::BufferOptions options{.formats = formatsOf(slots),
-                                 .limit = init.getLimit(),
-                                 .offset = init.getOffset(),
-                                 .per = init.getPer()};
-  for (const OrderAttr key : init.getOrder().value_or(ArrayRef<OrderAttr>())) {
-    const auto *slot = llvm::find_if(
-        slots, [&](SlotAttr s) { return s.getColumn() == key.getColumn(); });
-    options.order.push_back({static_cast<size_t>(slot - slots.begin()),
-                             key.getDescending(), key.getNullsFirst()});
-  }
-  return options;
-}
-
 class PlanAssembler {
 public:
-  PlanAssembler(PlanOp source, const TableSet &tables)
-      : source(source), tables(tables) {
+  PlanAssembler(PlanOp source, mlir::SymbolTable &functions,
+                const TableSet &tables, ArrayRef<PipelineCode> code)
+      : source(source), functions(functions), tables(tables), remaining(code) {}
+
+  Plan assemble() {
     plan.resources = {std::make_shared<TableSet>(tables), strings};
+    plan.steps = describeSteps(*source.getBody());
+    plan.resultState = states.at(source.getResultOp().getRows());
+    return std::move(plan);
   }
 
-  void add(RunOp run, const Pipeline &pipeline, const PipelineCode &code) {
+private:
+  std::vector<Plan::Step> describeSteps(mlir::Block &block) {
+    std::vector<Plan::Step> steps;
+    for (mlir::Operation &op : block.without_terminator()) {
+      if (auto run = llvm::dyn_cast<RunOp>(op))
+        steps.emplace_back(describeRun(run, remaining.consume_front()));
+      else
+        steps.emplace_back(describeRecursion(llvm::cast<IterateOp>(op)));
+    }
+    return steps;
+  }
+
+  size_t addState(mlir::Value state, Plan::StateKind kind) {
+    plan.states.push_back(std::move(kind));
+    return states[state] = plan.states.size() - 1;
+  }
+
+  Plan::Recursion describeRecursion(IterateOp loop) {
+    Plan::Recursion recursion{.seed = states.at(loop.getSeed()),
+                              .distinct = loop.getDistinct(),
+                              .enoughRows =
+                                  loop.getEnough().value_or(UINT64_MAX)};
+    const Plan::StateKind rows = plan.states[recursion.seed];
+    mlir::Block &round = loop.getRound().front();
+    recursion.working = addState(round.getArgument(0), rows);
+    recursion.round = describeSteps(round);
+    recursion.next = states.at(round.back().getOperand(0));
+    recursion.output = addState(loop, rows);
+    loop.walk([&](mlir::Operation *op) {
+      for (const mlir::Value input : op->getOperands())
+        if (states.at(input) < recursion.working)
+          recursion.inputs.push_back(states.at(input));
+    });
+    return recursion;
+  }
+
+  Plan::Pipeline describeRun(RunOp run, const PipelineCode &code) {
+    // It has been lowered, so it parses.
+    const Pipeline pipeline = *Pipeline::parse(
+        functions.lookup<mlir::func::FuncOp>(run.getPipeline()));
     Plan::Pipeline step{.function = code.function,
                         .errors = code.bindings.errors};
     plan.resources.push_back(code.owner);
@@ -54,23 +78,16 @@ public:
       step.operands.push_back(
           std::visit([&](auto what) { return datumOf(what); }, operand));
 
-    if (run.getContinued()) {
-      step.output = states.at(run.getContinued());
-    } else if (run.getResult()) {
-      step.output = plan.states.size();
-      plan.states.push_back(describeState(pipeline.init, code));
-    }
-    if (step.output)
+    if (const mlir::Value continued = run.getContinued()) {
+      step.output = states.at(continued);
       states[run.getResult()] = *step.output;
-    plan.pipelines.push_back(std::move(step));
+    } else if (run.getResult()) {
+      step.output =
+          addState(run.getResult(), describeState(pipeline.init, code));
+    }
+    return step;
   }
 
-  Plan finish() {
-    plan.resultState = states.at(source.getResultOp().getRows());
-    return std::move(plan);
-  }
-
-private:
   Datum datumOf(sql::LiteralAttr literal) {
     if (!sql::logicalType(literal.getType()).isString())
       return literal.getDatum();
@@ -137,11 +154,14 @@ private:
           formatsOf(source.getResultOp().getColumns())};
     if (auto buffer = llvm::dyn_cast<BufferInitOp>(init))
       return describeBuffer(buffer);
+    if (auto window = llvm::dyn_cast<WindowInitOp>(init))
+      return describeWindow(window);
 
     const mlir::Type state = init->getResult(0).getType();
     const size_t rowSize = RowLayout(state).size;
     if (llvm::isa<HashJoinInitOp>(init))
-      return Plan::Join{rowSize, schemaOf(state).hasExactKey()};
+      return Plan::Join{rowSize, schemaOf(state).hasExactKey(),
+                        schemaOf(state).getRanks() != nullptr};
     const runtime::GroupRows rows{rowSize, code.merge, code.bindings.errors};
     auto groups = llvm::dyn_cast<GroupAggregateInitOp>(init);
     if (!groups)
@@ -153,7 +173,10 @@ private:
   }
 
   PlanOp source;
+  mlir::SymbolTable &functions;
   const TableSet &tables;
+  /// The code of the runs that are still to come.
+  ArrayRef<PipelineCode> remaining;
   /// The bytes of literals, which must outlive the IR.
   std::shared_ptr<std::deque<std::string>> strings =
       std::make_shared<std::deque<std::string>>();
@@ -165,13 +188,7 @@ private:
 
 Plan assemblePlan(PlanOp plan, mlir::SymbolTable &functions,
                   const TableSet &tables, ArrayRef<PipelineCode> code) {
-  PlanAssembler assembler(plan, tables);
-  for (auto [run, compiled] : llvm::zip(plan.getOps<RunOp>(), code))
-    if (const auto pipeline = Pipeline::parse(
-            functions.lookup<mlir::func::FuncOp>(run.getPipeline()));
-        mlir::succeeded(pipeline))
-      assembler.add(run, *pipeline, compiled);
-  return assembler.finish();
+  return PlanAssembler(plan, functions, tables, code).assemble();
 }
 
 } // namespace plait::engine

@@ -1,9 +1,12 @@
 #include "plait/Engine/Registration.h"
 
 #include "plait/Conversion/Passes.h"
+#include "plait/Conversion/TensorPasses.h"
 #include "plait/Dialect/Operate/IR/Operate.h"
 #include "plait/Dialect/Operate/Transforms/Passes.h"
 #include "plait/Dialect/Rel/Transforms/Passes.h"
+#include "plait/Dialect/Toy/IR/Toy.h"
+#include "plait/Dialect/Toy/Transforms/Passes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -16,7 +19,14 @@ void plait::registerDialects(mlir::DialectRegistry &registry) {
                   mlir::LLVM::LLVMDialect>();
 }
 
+void plait::registerTensorDialects(mlir::DialectRegistry &registry) {
+  registry.insert<mlir::toy::ToyDialect>();
+  mlir::kernel::registerKernelDialects(registry);
+}
+
 void plait::registerPasses() {
+  mlir::toy::registerToyPasses();
+  mlir::kernel::registerTensorPasses();
   mlir::rel::registerRelPasses();
   mlir::operate::registerOperatePasses();
   mlir::operate::registerPlaitConversionPasses();

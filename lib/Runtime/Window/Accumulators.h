@@ -125,7 +125,8 @@ public:
 
   void emit(const State &state, size_t row) {
     Datum result;
-    const KernelStatus status = kernels.finish(this, &state, &result);
+    const KernelStatus status =
+        kernels.finish(this, &site.call.result, &state, &result);
     // A frame that is collected anew for each row makes this loop a long one.
     site.query.throwIfStopped();
     site.result.set(row, status == KernelStatus::Done ? std::optional(result)

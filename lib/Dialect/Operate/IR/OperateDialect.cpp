@@ -53,6 +53,28 @@ SchemaAttr operate::schemaOf(Type state) {
       .Default([](Type) { return nullptr; });
 }
 
+LogicalResult SlotAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                               sql::ColumnAttr, sql::FactsAttr,
+                               std::optional<Accumulator> accumulator,
+                               StringAttr kernel) {
+  if ((accumulator == Accumulator::Kernel) !=
+      (kernel && plait::findAggregate(kernel.getValue())))
+    return emitError() << "a kernel, and nothing else, names a known aggregate";
+  return success();
+}
+
+const plait::Aggregate *SlotAttr::aggregate() const {
+  return getKernel() ? plait::findAggregate(getKernel().getValue()) : nullptr;
+}
+
+bool SlotAttr::isUnboundedSum() const {
+  if (getAccumulator() != Accumulator::Sum || !logicalType().isIntegerBacked())
+    return false;
+  // A range that analysis had to cut short ends where the type's does.
+  const plait::IntegerRange limits = logicalType().range();
+  return facts().range.min == limits.min || facts().range.max == limits.max;
+}
+
 bool SchemaAttr::hasExactKey() const {
   if (getKeys().size() != 1)
     return false;

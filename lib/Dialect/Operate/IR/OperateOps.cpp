@@ -26,14 +26,58 @@ static bool fits(Type given, SlotAttr slot) {
 
 static LogicalResult verifyFills(Operation *op, TypeRange given,
                                  ArrayRef<SlotAttr> slots) {
-  if (given.size() != slots.size())
-    return op->emitOpError() << "has " << given.size() << " values for "
-                             << slots.size() << " slots";
-  for (const auto [type, slot] : llvm::zip(given, slots))
-    if (!fits(type, slot))
+  const auto arityOf = [](SlotAttr slot) {
+    return slot.aggregate() ? slot.aggregate()->arity : 1;
+  };
+  size_t wanted = 0;
+  for (const SlotAttr slot : slots)
+    wanted += arityOf(slot);
+  if (given.size() != wanted)
+    return op->emitOpError()
+           << "has " << given.size() << " values, not " << wanted;
+  for (const SlotAttr slot : slots) {
+    const TypeRange own = given.take_front(arityOf(slot));
+    given = given.drop_front(own.size());
+    if (slot.aggregate() ? !slot.aggregate()->gives(
+                               slot.logicalType(),
+                               llvm::map_to_vector(own, sql::logicalType))
+                         : !fits(own.front(), slot))
       return op->emitOpError()
-             << "has a value of " << type << " for " << slot.getColumn();
+             << "has a value of " << own.front() << " for " << slot.getColumn();
+  }
   return success();
+}
+
+static SlotAttr anyValueOf(sql::ColumnAttr column) {
+  return SlotAttr::get(column, sql::Facts::of(column.getType().getLogical()));
+}
+
+static void appendRanks(SchemaAttr schema, SmallVectorImpl<SlotAttr> &slots) {
+  for (const OrderAttr rank : schema.rankList())
+    slots.push_back(anyValueOf(rank.getColumn()));
+}
+
+static LogicalResult verifyStored(Operation *op, sql::ColumnAttr column) {
+  if (!hasColumn(schemaOf(op->getResult(0).getType()).getValues(), column))
+    return op->emitOpError() << "finds no " << column;
+  return success();
+}
+
+static LogicalResult verifyOrder(Operation *op, ArrayRef<OrderAttr> order,
+                                 size_t leading) {
+  for (const OrderAttr key : order)
+    if (failed(verifyStored(op, key.getColumn())))
+      return failure();
+  if (leading > order.size())
+    return op->emitOpError() << "groups rows by " << leading << " of "
+                             << order.size() << " columns";
+  return success();
+}
+
+SmallVector<RunOp> operate::runsOf(PlanOp plan) {
+  SmallVector<RunOp> runs;
+  plan.walk([&](RunOp run) { runs.push_back(run); });
+  return runs;
 }
 
 ResultOp PlanOp::getResultOp() {
@@ -43,8 +87,19 @@ ResultOp PlanOp::getResultOp() {
 
 LogicalResult PlanOp::verifyRegions() {
   if (!getResultOp() ||
-      !llvm::all_of(*getBody(), llvm::IsaPred<RunOp, ResultOp>))
+      !llvm::all_of(*getBody(), llvm::IsaPred<RunOp, IterateOp, ResultOp>))
     return emitOpError() << "must hold operate.run ops, then an operate.result";
+  return success();
+}
+
+LogicalResult IterateOp::verifyRegions() {
+  Block &round = getRound().front();
+  const TypeRange rows = (*this)->getResultTypes();
+  if (round.getArgumentTypes() != rows || round.empty() ||
+      !isa<NextOp>(round.back()) || round.back().getOperandTypes() != rows ||
+      !llvm::all_of(round, llvm::IsaPred<RunOp, IterateOp, NextOp>))
+    return emitOpError()
+           << "needs a round from one buffer like its seed to another";
   return success();
 }
 
@@ -116,9 +171,7 @@ LogicalResult ValuesInitOp::verify() {
 }
 
 LogicalResult MapOp::verifyRegions() {
-  const auto slots = llvm::map_to_vector(getColumns(), [](sql::ColumnAttr c) {
-    return SlotAttr::get(c, sql::Facts::of(c.getType().getLogical()));
-  });
+  const auto slots = llvm::map_to_vector(getColumns(), anyValueOf);
   return verifyFills(*this, sql::yielded(getExpressions()).getTypes(), slots);
 }
 
@@ -132,6 +185,7 @@ static LogicalResult verifySource(SourceOp op, bool accumulates) {
                               << " accumulator for " << slot.getColumn();
     slots.push_back(slot);
   }
+  appendRanks(schema, slots);
   return verifyFills(op, sql::yielded(op.getInputs()).getTypes(), slots);
 }
 
@@ -174,17 +228,37 @@ LogicalResult HashJoinProbeOp::verifyRegions() {
     return emitOpError() << "needs one key and no condition";
   if (kind == ProbeKind::Flag && !schema.getFlagged())
     return emitOpError() << "needs a flagged join";
-  return verifyFills(*this, sql::yielded(getKeys()).getTypes(),
-                     schema.getKeys());
+  SmallVector<SlotAttr> slots(schema.getKeys().getValue());
+  appendRanks(schema, slots);
+  return verifyFills(*this, sql::yielded(getKeys()).getTypes(), slots);
+}
+
+LogicalResult ExpandOp::verify() {
+  return success(succeeded(sql::verifyColumnType(*this, getCount(),
+                                                 plait::TypeId::BigInt)) &&
+                 succeeded(sql::verifyColumnType(*this, getIndex(),
+                                                 plait::TypeId::BigInt)));
+}
+
+LogicalResult DrawOp::verify() {
+  return sql::verifyColumnType(*this, getColumn(), plait::TypeId::Double);
 }
 
 LogicalResult BufferInitOp::verify() {
-  const ArrayRef<OrderAttr> order = getOrder().value_or(ArrayRef<OrderAttr>());
-  for (const OrderAttr key : order)
-    if (!hasColumn(getType().getSchema().getValues(), key.getColumn()))
-      return emitOpError() << "finds no " << key.getColumn();
-  if (getPer() > order.size())
-    return emitOpError() << "counts per " << getPer() << " of " << order.size()
-                         << " columns";
-  return success();
+  return verifyOrder(*this, getOrder().value_or(ArrayRef<OrderAttr>()),
+                     getPer());
+}
+
+LogicalResult WindowInitOp::verify() {
+  const SlotsAttr computed = getType().getSchema().getComputed();
+  if (!computed ||
+      !llvm::equal(llvm::map_range(computed, std::mem_fn(&SlotAttr::getColumn)),
+                   llvm::map_range(getCalls(),
+                                   std::mem_fn(&sql::WindowAttr::getResult))))
+    return emitOpError() << "needs a computed slot for each call";
+  for (const sql::WindowAttr call : getCalls())
+    for (const sql::ColumnAttr column : call.getReadColumns())
+      if (failed(verifyStored(*this, column)))
+        return failure();
+  return verifyOrder(*this, getOrder(), getPartition());
 }

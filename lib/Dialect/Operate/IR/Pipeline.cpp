@@ -9,7 +9,7 @@ FailureOr<Pipeline> Pipeline::parse(func::FuncOp function) {
     if (isa<ScanNextOp, PlainAggregateSinkOp>(op))
       origins.push_back(op);
     else if (isa<PlainAggregateInitOp, GroupAggregateInitOp, HashJoinInitOp,
-                 BufferInitOp>(op))
+                 BufferInitOp, WindowInitOp>(op))
       pipeline.init = op;
     return op->getDialect() == function->getDialect() ||
                    !op->hasTrait<OpTrait::IsIsolatedFromAbove>()
@@ -43,6 +43,13 @@ unsigned Pipeline::inputIndex(Value state) const {
   const bool afterWorker =
       argument.getOwner()->getArgument(0).getType().isIndex();
   return argument.getArgNumber() - (afterWorker ? 1 : 0);
+}
+
+void collectReadColumns(Operation *op, sql::ColumnSet &columns) {
+  if (auto expand = dyn_cast<ExpandOp>(op))
+    columns.insert(expand.getCount());
+  for (Region &region : op->getRegions())
+    sql::collectColumns(region, columns);
 }
 
 } // namespace mlir::operate

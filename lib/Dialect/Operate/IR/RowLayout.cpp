@@ -13,21 +13,29 @@ static PhysicalType storedType(SlotAttr slot) {
       (accumulator != Accumulator::Sum && accumulator != Accumulator::Count))
     return narrowest;
   // A sum that no range bounds may leave its type, and come back into it.
-  if (accumulator == Accumulator::Sum && !slot.getFacts().getRange())
+  if (slot.isUnboundedSum())
     return PhysicalType::Int128;
   return std::max(narrowest, PhysicalType::Int64);
 }
 
 static bool canLackValue(SlotAttr slot) {
   const std::optional<Accumulator> accumulator = slot.getAccumulator();
-  if (accumulator == Accumulator::Count)
+  if (accumulator == Accumulator::Count || accumulator == Accumulator::Kernel)
     return false;
   return slot.getFacts().getNullable() ||
          (accumulator && accumulator != Accumulator::Sum);
 }
 
-RowLayout::RowLayout(Type state) : size(sizeof(plait::abi::Word)) {
+static unsigned bytesOf(const RowLayout::Field &field) {
+  const plait::Aggregate *kernels = field.slot.aggregate();
+  return kernels ? llvm::alignTo(kernels->stateSize, sizeof(plait::abi::Word))
+                 : plait::byteWidth(field.type);
+}
+
+RowLayout::RowLayout(Type state) {
   const SchemaAttr schema = schemaOf(state);
+  size = schema.getRanks() ? sizeof(plait::abi::RankedRow)
+                           : sizeof(plait::abi::Word);
   for (const SlotAttr slot : schema.getKeys())
     keys.push_back({slot, storedType(slot)});
   for (const SlotAttr slot : schema.getValues())
@@ -42,10 +50,10 @@ RowLayout::RowLayout(Type state) : size(sizeof(plait::abi::Word)) {
 
   // Widest first, so that no padding is needed.
   llvm::stable_sort(placed, [](const Field *a, const Field *b) {
-    return plait::byteWidth(a->type) > plait::byteWidth(b->type);
+    return bytesOf(*a) > bytesOf(*b);
   });
   for (Field *field : placed)
-    field->offset = std::exchange(size, size + plait::byteWidth(field->type));
+    field->offset = std::exchange(size, size + bytesOf(*field));
   for (Field *field : placed)
     if (canLackValue(field->slot))
       field->presenceOffset = size++;

@@ -88,8 +88,7 @@ void pushFilters(const Pipeline &pipeline, ScanInitOp scan) {
 
   sql::ColumnSet read;
   for (Operation *op : pipeline.chain)
-    for (Region &region : op->getRegions())
-      sql::collectColumns(region, read);
+    collectReadColumns(op, read);
   SmallVector<Attribute> cols;
   for (const FieldAttr field : delivered)
     if (read.contains(field.getSlot().getColumn()))

@@ -27,8 +27,8 @@ double CardinalityEstimator::rows(Value relation) {
   const double count =
       llvm::TypeSwitch<Operation *, double>(relation.getDefiningOp())
           .Case<ScanOp, ValuesOp, FilterOp, MapOp, JoinOp, AggregateOp, SortOp,
-                LimitOp, UnionOp, ReferenceOp>(
-              [&](auto op) { return estimate(op); });
+                LimitOp, UnionOp, ReferenceOp, ExpandOp, DrawOp, WindowOp,
+                RecursiveOp, WorkingOp>([&](auto op) { return estimate(op); });
   return known[relation] = clampRows(count);
 }
 
@@ -130,14 +130,20 @@ double CardinalityEstimator::estimate(JoinOp join) {
   if (join.getKind() != JoinKind::Inner && join.getKind() != JoinKind::Semi)
     return count;
 
-  // Only the keys that both sides have are left.
+  // Only the keys that both sides have are left, and likewise their
+  // combinations.
   const sql::ColumnSet rightColumns = columnsOf(join.getRight());
-  for (const Value condition : sql::yielded(join.getConditions())) {
-    if (const auto key = asKey(condition, rightColumns)) {
-      const double common =
-          std::min(groups(key->first, left), groups(key->second, right));
-      columns[key->first].distinct = common;
-      columns[key->second].distinct = common;
+  SmallVector<std::pair<ColumnAttr, ColumnAttr>, 2> keys;
+  for (const Value condition : sql::yielded(join.getConditions()))
+    if (const auto key = asKey(condition, rightColumns))
+      keys.push_back(*key);
+  for (const auto &[a, b] : keys) {
+    const double common = std::min(groups(a, left), groups(b, right));
+    for (const ColumnAttr column : {a, b}) {
+      ColumnEstimate &key = columns[column];
+      key.distinct = common;
+      if (keys.size() > 1)
+        key.sourceRows = std::min({key.sourceRows, left, right});
     }
   }
   return count;
@@ -191,4 +197,27 @@ double CardinalityEstimator::estimate(ReferenceOp reference) {
     columns[column] = estimate;
   }
   return count;
+}
+
+double CardinalityEstimator::estimate(ExpandOp op) {
+  constexpr double kUsualCopies = 8;
+  const double input = rows(op.getInput());
+  const std::optional<plait::IntegerRange> counts = of(op.getCount()).range;
+  return input * (counts ? static_cast<double>(counts->max) : kUsualCopies);
+}
+
+double CardinalityEstimator::estimate(DrawOp op) { return rows(op.getInput()); }
+
+double CardinalityEstimator::estimate(WindowOp op) {
+  return rows(op.getInput());
+}
+
+double CardinalityEstimator::estimate(RecursiveOp op) {
+  constexpr double kUsualRounds = 10;
+  return rows(op.getSeed()) + kUsualRounds * rows(op.getStep());
+}
+
+double CardinalityEstimator::estimate(WorkingOp) {
+  constexpr double kUsualRows = 1000;
+  return kUsualRows;
 }

@@ -1,5 +1,6 @@
 #include "plait/Dialect/Rel/Analysis/RelationFacts.h"
 
+#include "plait/Catalog/Window.h"
 #include "plait/Dialect/Rel/Analysis/Comparisons.h"
 #include "plait/Dialect/Rel/Analysis/NullRejection.h"
 
@@ -143,6 +144,8 @@ static IntegerRange sumRange(IntegerRange range, Int128 count,
 
 static Facts inferAggregation(AggregationAttr aggregation,
                               const RelationFacts &input, bool keyed) {
+  if (aggregation.getKind() == AggregateKind::Kernel)
+    return Facts::of(aggregation.getResult().getType().getLogical());
   const Facts argument =
       aggregation.getArguments().empty()
           ? Facts{.nullable = false}
@@ -223,13 +226,63 @@ static RelationFacts infer(ReferenceOp op, FactAnalysis &analysis) {
   return facts;
 }
 
+static RelationFacts infer(ExpandOp op, FactAnalysis &analysis) {
+  RelationFacts facts = analysis.of(op.getInput());
+  const Int128 most =
+      std::max<Int128>(factsOf(facts.columns, op.getCount()).range.max, 1);
+  facts.columns[op.getIndex()] = {false, {0, most - 1}};
+  facts.maxRows = times(facts.maxRows, static_cast<double>(most));
+  return facts;
+}
+
+static RelationFacts infer(DrawOp op, FactAnalysis &analysis) {
+  RelationFacts facts = analysis.of(op.getInput());
+  facts.columns[op.getColumn()] = {.nullable = false};
+  return facts;
+}
+
+static RelationFacts infer(WindowOp op, FactAnalysis &analysis) {
+  using enum plait::WindowFunction;
+  RelationFacts facts = analysis.of(op.getInput());
+  for (const sql::WindowAttr call : op.getCalls()) {
+    const auto function =
+        plait::findWindowFunction(call.getFunction().getValue());
+    const bool counts =
+        llvm::is_contained({RowNumber, Rank, DenseRank, Count}, function);
+    facts.columns[call.getResult()] =
+        counts
+            ? Facts{false,
+                    {0, static_cast<Int128>(std::min(facts.maxRows, 0x1p62))}}
+            : Facts::of(call.getResult().getType().getLogical());
+  }
+  return facts;
+}
+
+/// What rounds make of values is not worth finding out.
+static RelationFacts unknown(ArrayRef<ColumnAttr> columns) {
+  RelationFacts facts;
+  facts.maxRows = std::numeric_limits<double>::infinity();
+  for (const ColumnAttr column : columns)
+    facts.columns[column] = Facts::of(column.getType().getLogical());
+  return facts;
+}
+
+static RelationFacts infer(RecursiveOp op, FactAnalysis &) {
+  return unknown(op.getColumns());
+}
+
+static RelationFacts infer(WorkingOp op, FactAnalysis &) {
+  return unknown(op.getColumns());
+}
+
 const RelationFacts &FactAnalysis::of(Value relation) {
   if (const auto found = known.find(relation); found != known.end())
     return *found->second;
   auto facts = std::make_unique<RelationFacts>(
       llvm::TypeSwitch<Operation *, RelationFacts>(relation.getDefiningOp())
           .Case<ScanOp, ValuesOp, FilterOp, MapOp, JoinOp, AggregateOp, SortOp,
-                LimitOp, UnionOp, ReferenceOp>(
+                LimitOp, UnionOp, ReferenceOp, ExpandOp, DrawOp, WindowOp,
+                RecursiveOp, WorkingOp>(
               [&](auto op) { return infer(op, *this); }));
   return *(known[relation] = std::move(facts));
 }

@@ -93,6 +93,46 @@ void ReferenceOp::collectResultColumns(ColumnSet &columns) {
   columns.insert_range(getColumns());
 }
 
+void ExpandOp::collectReadColumns(ColumnSet &columns) {
+  columns.insert(getCount());
+}
+void ExpandOp::collectResultColumns(ColumnSet &columns) {
+  collectInput(getInput(), columns);
+  columns.insert(getIndex());
+}
+
+void DrawOp::collectReadColumns(ColumnSet &) {}
+void DrawOp::collectResultColumns(ColumnSet &columns) {
+  collectInput(getInput(), columns);
+  columns.insert(getColumn());
+}
+
+void WindowOp::collectReadColumns(ColumnSet &columns) {
+  columns.insert_range(getPartition());
+  for (const SortKeyAttr key : getOrder())
+    columns.insert(key.getColumn());
+  for (const sql::WindowAttr call : getCalls())
+    columns.insert_range(call.getReadColumns());
+}
+void WindowOp::collectResultColumns(ColumnSet &columns) {
+  collectInput(getInput(), columns);
+  for (const sql::WindowAttr call : getCalls())
+    columns.insert(call.getResult());
+}
+
+void RecursiveOp::collectReadColumns(ColumnSet &columns) {
+  for (const sql::ColumnsAttr sources : getSources())
+    columns.insert_range(sources.getValue());
+}
+void RecursiveOp::collectResultColumns(ColumnSet &columns) {
+  columns.insert_range(getColumns());
+}
+
+void WorkingOp::collectReadColumns(ColumnSet &) {}
+void WorkingOp::collectResultColumns(ColumnSet &columns) {
+  columns.insert_range(getColumns());
+}
+
 namespace {
 
 /// Walks a query's operators in order, inputs first.

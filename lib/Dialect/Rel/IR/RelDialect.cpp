@@ -1,3 +1,4 @@
+#include "plait/Catalog/Aggregate.h"
 #include "plait/Dialect/Rel/IR/Rel.h"
 
 #include "mlir/IR/DialectImplementation.h"
@@ -35,7 +36,9 @@ Attribute AggregationAttr::parse(AsmParser &parser, Type) {
     return {};
   const FailureOr<AggregateKind> kind =
       FieldParser<AggregateKind>::parse(parser);
-  if (failed(kind))
+  StringAttr kernel;
+  if (failed(kind) ||
+      (*kind == AggregateKind::Kernel && parser.parseAttribute(kernel)))
     return {};
   const bool distinct = succeeded(parser.parseOptionalKeyword("distinct"));
   SmallVector<ColumnAttr> arguments;
@@ -44,14 +47,17 @@ Attribute AggregationAttr::parse(AsmParser &parser, Type) {
             arguments.emplace_back());
       }))
     return {};
-  return parser.getChecked<AggregationAttr>(
-      loc, parser.getContext(), result, *kind, ArrayRef(arguments), distinct);
+  return parser.getChecked<AggregationAttr>(loc, parser.getContext(), result,
+                                            *kind, ArrayRef(arguments),
+                                            distinct, kernel);
 }
 
 void AggregationAttr::print(AsmPrinter &printer) const {
   printer.printStrippedAttrOrType(getResult());
-  printer << " = " << stringifyEnum(getKind())
-          << (getDistinct() ? " distinct(" : "(");
+  printer << " = " << stringifyEnum(getKind());
+  if (getKernel())
+    printer << ' ' << getKernel();
+  printer << (getDistinct() ? " distinct(" : "(");
   printer.printStrippedAttrOrType(getArguments());
   printer << ')';
 }
@@ -71,7 +77,18 @@ static bool canGive(AggregateKind kind, plait::LogicalType argument,
 LogicalResult
 AggregationAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                         ColumnAttr result, AggregateKind kind,
-                        ArrayRef<ColumnAttr> arguments, bool distinct) {
+                        ArrayRef<ColumnAttr> arguments, bool distinct,
+                        StringAttr kernel) {
+  if (kind == AggregateKind::Kernel) {
+    const plait::Aggregate *entry =
+        kernel ? plait::findAggregate(kernel.getValue()) : nullptr;
+    if (!entry || (distinct && arguments.size() != 1) ||
+        !entry->gives(result.getType().getLogical(),
+                      sql::logicalTypes(arguments)))
+      return emitError() << "no such kernel gives " << result.getType()
+                         << " for such arguments";
+    return success();
+  }
   const bool countsRows =
       kind == AggregateKind::Count && arguments.empty() && !distinct;
   if (arguments.size() != 1 && !countsRows)

@@ -69,12 +69,41 @@ LogicalResult SortOp::verify() {
   return success();
 }
 
-LogicalResult UnionOp::verify() {
-  if (getSources().size() != getInputs().size())
-    return emitOpError() << "needs one list of sources for each input";
-  for (const sql::ColumnsAttr sources : getSources())
-    if (failed(verifyFills(*this, sources.getValue(), getColumns())))
+template <typename Op>
+static LogicalResult verifySources(Op op) {
+  if (op.getSources().size() != op->getNumOperands())
+    return op.emitOpError() << "needs one list of sources for each input";
+  for (const sql::ColumnsAttr sources : op.getSources())
+    if (failed(verifyFills(op, sources.getValue(), op.getColumns())))
       return failure();
+  return success();
+}
+
+LogicalResult UnionOp::verify() { return verifySources(*this); }
+LogicalResult RecursiveOp::verify() { return verifySources(*this); }
+
+LogicalResult WorkingOp::verify() {
+  for (RecursiveOp owner : (*this)->getBlock()->getOps<RecursiveOp>())
+    if (owner.getName() == getName())
+      return verifyFills(*this, owner.getColumns(), getColumns());
+  return emitOpError() << "belongs to no rel.recursive";
+}
+
+LogicalResult ExpandOp::verify() {
+  return success(succeeded(sql::verifyColumnType(*this, getCount(),
+                                                 plait::TypeId::BigInt)) &&
+                 succeeded(sql::verifyColumnType(*this, getIndex(),
+                                                 plait::TypeId::BigInt)));
+}
+
+LogicalResult DrawOp::verify() {
+  return sql::verifyColumnType(*this, getColumn(), plait::TypeId::Double);
+}
+
+LogicalResult WindowOp::verify() {
+  for (const sql::WindowAttr call : getCalls())
+    if (call.getFrame().getKey() && getOrder().size() != 1)
+      return emitOpError() << "needs one sort key for a bound at a value";
   return success();
 }
 

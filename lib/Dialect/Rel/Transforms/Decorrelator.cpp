@@ -67,9 +67,12 @@ Decorrelated Decorrelator::rewrite(Value relation) {
   if (auto reference = dyn_cast<ReferenceOp>(op))
     return rewriteReference(reference);
 
-  // A filter or a map.
+  // An operator that keeps its input's columns.
   Decorrelated input = rewrite(op->getOperand(0));
   op->setOperand(0, input.relation);
+  if (auto window = dyn_cast<WindowOp>(op))
+    window.setPartitionAttr(
+        plan.list(standIns(input.columns), window.getPartition()));
   renameColumns(op, input.columns);
   return {relation, std::move(input.columns)};
 }

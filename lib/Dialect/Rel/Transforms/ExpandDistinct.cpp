@@ -15,13 +15,20 @@ using sql::ColumnAttr;
 bool needsDistinctInput(AggregationAttr aggregation) {
   return aggregation.getDistinct() &&
          (aggregation.getKind() == AggregateKind::Count ||
-          aggregation.getKind() == AggregateKind::Sum);
+          aggregation.getKind() == AggregateKind::Sum ||
+          aggregation.getKind() == AggregateKind::Kernel);
 }
 
 AggregationAttr plain(ColumnAttr result, AggregateKind kind,
                       ArrayRef<ColumnAttr> arguments) {
   return AggregationAttr::get(result.getContext(), result, kind, arguments,
                               /*distinct=*/false);
+}
+
+AggregationAttr withoutDistinct(AggregationAttr aggregation) {
+  return AggregationAttr::get(aggregation.getContext(), aggregation.getResult(),
+                              aggregation.getKind(), aggregation.getArguments(),
+                              /*distinct=*/false, aggregation.getKernel());
 }
 
 /// Expands an aggregate whose DISTINCT aggregations share one argument. A first
@@ -37,7 +44,7 @@ Value groupTwice(AggregateOp op, PlanEditor &plan) {
     const AggregateKind kind = aggregation.getKind();
     if (needsDistinctInput(aggregation)) {
       innerKeys.push_back(aggregation.getArguments().front());
-      outer.push_back(plain(result, kind, aggregation.getArguments()));
+      outer.push_back(withoutDistinct(aggregation));
       continue;
     }
     const ColumnAttr part = plan.newColumn(result);
@@ -83,19 +90,23 @@ Value expand(AggregateOp op, PlanEditor &plan) {
     if (needsDistinctInput(aggregation))
       byArgument[aggregation.getArguments().front()].push_back(aggregation);
     else
-      first.push_back(plain(aggregation.getResult(), aggregation.getKind(),
-                            aggregation.getArguments()));
+      first.push_back(withoutDistinct(aggregation));
   }
   if (byArgument.empty())
     return plan.aggregate(op.getInput(), op.getKeys(), first);
-  if (byArgument.size() == 1)
+  // A kernel's results cannot be aggregated a second time.
+  const bool groupsTwice =
+      llvm::none_of(first, [](AggregationAttr a) { return a.getKernel(); });
+  if (groupsTwice && byArgument.size() == 1)
     return groupTwice(op, plan);
 
   SharedRelation input = plan.share(op.getInput());
-  first.append(byArgument.front().second);
-  Value result =
-      groupTwice(plan.aggregate(input.original, op.getKeys(), first), plan);
-  for (const auto &[argument, aggregations] : llvm::drop_begin(byArgument))
+  if (groupsTwice)
+    first.append(byArgument.front().second);
+  AggregateOp main = plan.aggregate(input.original, op.getKeys(), first);
+  Value result = groupsTwice ? groupTwice(main, plan) : main.getResult();
+  for (const auto &[argument, aggregations] :
+       llvm::drop_begin(byArgument, groupsTwice ? 1 : 0))
     result =
         addBranch(result, input, op.getKeys(), argument, aggregations, plan);
   return result;

@@ -52,7 +52,8 @@ public:
       const Value pruned =
           llvm::TypeSwitch<Operation *, Value>(op)
               .Case<ScanOp, ValuesOp, MapOp, JoinOp, AggregateOp, UnionOp,
-                    ReferenceOp>([&](auto typed) { return prune(typed); })
+                    ReferenceOp, WindowOp>(
+                  [&](auto typed) { return prune(typed); })
               .Default(relation);
       if (pruned == relation) {
         cast<OperatorInterface>(op).collectReadColumns(needed);
@@ -123,6 +124,13 @@ private:
     aggregate.setAggregationsAttr(
         without(aggregate.getAggregationsAttr(), dropped));
     return aggregate;
+  }
+
+  Value prune(WindowOp op) {
+    const BitVector dropped = unneeded(llvm::map_range(
+        op.getCalls(), [](sql::WindowAttr call) { return call.getResult(); }));
+    op.setCallsAttr(without(op.getCallsAttr(), dropped));
+    return dropped.all() ? op.getInput() : op.getResult();
   }
 
   Value prune(UnionOp op) {

@@ -36,7 +36,8 @@ private:
       return plan.values(relation.getLoc(), columnsOf(relation).getArrayRef(),
                          {});
     return llvm::TypeSwitch<Operation *, Value>(relation.getDefiningOp())
-        .Case<ScanOp, FilterOp, MapOp, JoinOp, AggregateOp, SortOp, UnionOp>(
+        .Case<ScanOp, FilterOp, MapOp, JoinOp, AggregateOp, SortOp, UnionOp,
+              WindowOp, ExpandOp>(
             [&](auto op) { return pushInto(op, pending); })
         .Default([&](Operation *op) {
           return pushPast(op, pending, [](ColumnAttr) { return false; });
@@ -57,7 +58,7 @@ private:
     for (const Value condition : pending) {
       const ArrayRef<ColumnAttr> read = pool.columnsOf(condition);
       const Value lowered = !read.empty() && llvm::all_of(read, passes)
-                                ? pool.substitute(condition, substitution)
+                                ? pool.trySubstitute(condition, substitution)
                                 : Value();
       if (lowered && (above.empty() || !errors.mayRaise(lowered)))
         addConjuncts(lowered, below);
@@ -134,6 +135,21 @@ private:
                                       [&](SortKeyAttr key) {
                                         return key.getColumn() == column;
                                       });
+    });
+  }
+
+  Value pushInto(WindowOp window, const Conditions &pending) {
+    return pushPast(window, pending, [&](ColumnAttr column) {
+      return llvm::is_contained(window.getPartition(), column);
+    });
+  }
+
+  /// A row without copies must not come to raise an error.
+  Value pushInto(ExpandOp expand, const Conditions &pending) {
+    const bool harmless =
+        llvm::none_of(pending, [&](Value c) { return errors.mayRaise(c); });
+    return pushPast(expand, pending, [&](ColumnAttr column) {
+      return harmless && column != expand.getIndex();
     });
   }
 

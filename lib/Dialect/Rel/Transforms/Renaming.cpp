@@ -25,9 +25,15 @@ public:
         .Case([&](SortOp op) { op.setKeysAttr(list(op.getKeysAttr())); })
         .Case([&](JoinOp op) { op.setMarkerAttr(renamed(op.getMarkerAttr())); })
         .Case([&](AggregateOp op) { renameAggregate(op); })
-        .Case<ValuesOp, MapOp, OutputOp>(
+        .Case([&](WindowOp op) { renameWindow(op); })
+        .Case([&](DrawOp op) { op.setColumnAttr(renamed(op.getColumn())); })
+        .Case([&](ExpandOp op) {
+          op.setCountAttr(renamed(op.getCount()));
+          op.setIndexAttr(renamed(op.getIndex()));
+        })
+        .Case<ValuesOp, MapOp, OutputOp, WorkingOp>(
             [&](auto op) { op.setColumnsAttr(list(op.getColumnsAttr())); })
-        .Case<UnionOp, ReferenceOp>([&](auto op) {
+        .Case<UnionOp, ReferenceOp, RecursiveOp>([&](auto op) {
           op.setColumnsAttr(list(op.getColumnsAttr()));
           op.setSourcesAttr(list(op.getSourcesAttr()));
         });
@@ -39,6 +45,26 @@ private:
     const sql::ColumnSet keys(llvm::from_range, all(op.getKeys()));
     op.setKeysAttr(ColumnsAttr::get(op.getContext(), keys.getArrayRef()));
     op.setAggregationsAttr(list(op.getAggregationsAttr()));
+  }
+
+  void renameWindow(WindowOp op) {
+    op.setPartitionAttr(list(op.getPartitionAttr()));
+    op.setOrderAttr(list(op.getOrderAttr()));
+    op.setCallsAttr(list(op.getCallsAttr()));
+  }
+
+  sql::WindowAttr renamed(sql::WindowAttr call) {
+    const auto bound = [&](Attribute at) {
+      const auto column = dyn_cast_if_present<ColumnAttr>(at);
+      return column ? renamed(column) : at;
+    };
+    const sql::FrameAttr frame = call.getFrame();
+    return sql::WindowAttr::get(
+        call.getContext(), renamed(call.getResult()), call.getFunction(),
+        list(call.getArguments()),
+        sql::FrameAttr::get(call.getContext(), frame.getGroups(),
+                            bound(frame.getStart()), bound(frame.getEnd()),
+                            renamed(frame.getKey())));
   }
 
   ColumnAttr renamed(ColumnAttr column) {
@@ -64,7 +90,7 @@ private:
     return AggregationAttr::get(
         aggregation.getContext(), renamed(aggregation.getResult()),
         aggregation.getKind(), all(aggregation.getArguments()),
-        aggregation.getDistinct());
+        aggregation.getDistinct(), aggregation.getKernel());
   }
 
   template <typename Element>

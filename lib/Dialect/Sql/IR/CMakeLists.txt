@@ -5,6 +5,7 @@ add_mlir_dialect_library(PlaitSql
   SqlFolders.cpp
   SqlOps.cpp
   SqlTypes.cpp
+  SqlWindows.cpp
 
   DISABLE_INSTALL
   LINK_LIBS PUBLIC

@@ -10,6 +10,14 @@ using plait::TypeId;
 #define GET_OP_CLASSES
 #include "plait/Dialect/Sql/IR/SqlOps.cpp.inc"
 
+LogicalResult sql::verifyColumnType(Operation *op, ColumnAttr column,
+                                    TypeId type) {
+  if (column.getType().getLogical() != type)
+    return op->emitOpError() << "needs " << column.getName() << " to be a "
+                             << LogicalType(type).str();
+  return success();
+}
+
 bool sql::isExpressionRegion(Region &region) {
   return region.hasOneBlock() && region.getNumArguments() == 0 &&
          !region.front().empty() && isa<YieldOp>(region.front().back());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "plait/Catalog/Aggregate.h"
 #include "plait/Dialect/Sql/IR/Expressions.h"
 
 #include "mlir/IR/SymbolTable.h"
@@ -17,5 +18,8 @@ namespace mlir::operate {
 
 /// The schema of a state's type; null for any other type.
 SchemaAttr schemaOf(Type state);
+
+/// Every run of a plan, those within rounds too, in order.
+SmallVector<RunOp> runsOf(PlanOp plan);
 
 } // namespace mlir::operate

@@ -11,7 +11,7 @@ class Operate_Enum<string name, string summary, list<I32EnumAttrCase> cases>
 def Operate_Accumulator : Operate_Enum<"Accumulator", "an accumulator", [
     I32EnumAttrCase<"Count", 0, "count">, I32EnumAttrCase<"Sum", 1, "sum">,
     I32EnumAttrCase<"Min", 2, "min">, I32EnumAttrCase<"Max", 3, "max">,
-    I32EnumAttrCase<"Any", 4, "any">]>;
+    I32EnumAttrCase<"Any", 4, "any">, I32EnumAttrCase<"Kernel", 5, "kernel">]>;
 
 def Operate_ProbeKind : Operate_Enum<"ProbeKind", "a kind of probe", [
     I32EnumAttrCase<"Inner", 0, "inner">, I32EnumAttrCase<"Outer", 1, "outer">,

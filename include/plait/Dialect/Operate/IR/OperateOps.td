@@ -36,7 +36,7 @@ def Operate_PlanOp : Operate_Op<"plan", [
 }
 
 def Operate_RunOp : Operate_Op<"run", [
-    AttrSizedOperandSegments, HasParent<"PlanOp">,
+    AttrSizedOperandSegments, ParentOneOf<["PlanOp", "IterateOp"]>,
     DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
   let summary = "Runs a pipeline on every worker";
   let description = [{
@@ -56,6 +56,31 @@ def Operate_RunOp : Operate_Op<"run", [
     (`continues` $continued^ `:` type($continued))? attr-dict
     `:` functional-type($inputs, results)
   }];
+}
+
+def Operate_IterateOp : Operate_Op<"iterate", [
+    SingleBlock, ParentOneOf<["PlanOp", "IterateOp"]>,
+    AllTypesMatch<["seed", "result"]>]> {
+  let summary = "Runs the rounds of a recursive query";
+  let description = [{
+    The block's argument has the rows that the last round added, at first those
+    of `seed`. The result has the rows of all rounds; if `distinct`, each once.
+    Rounds end when one adds no row, or when there are `enough`.
+  }];
+  let arguments = (ins Operate_BufferType:$seed, UnitAttr:$distinct,
+                       OptionalAttr<Operate_Count>:$enough);
+  let results = (outs Operate_BufferType:$result);
+  let regions = (region SizedRegion<1>:$round);
+  let assemblyFormat = [{
+    $seed `:` qualified(type($seed)) attr-dict-with-keyword $round
+  }];
+  let hasRegionVerifier = 1;
+}
+
+def Operate_NextOp : Operate_Op<"next", [Terminator, HasParent<"IterateOp">]> {
+  let summary = "Ends a round with the rows that it found";
+  let arguments = (ins Operate_BufferType:$rows);
+  let assemblyFormat = "$rows attr-dict `:` qualified(type($rows))";
 }
 
 def Operate_ResultOp : Operate_Op<"result", [Terminator, HasParent<"PlanOp">]> {
@@ -137,6 +162,21 @@ def Operate_MapOp
   let hasRegionVerifier = 1;
 }
 
+def Operate_ExpandOp : Operate_NamingOp<"expand", "copies", Operate_BatchType> {
+  let summary = "Repeats each row `count` times, numbering the copies from 0";
+  let arguments = (ins Operate_BatchType:$batch, Sql_ColumnAttr:$count,
+                       Sql_ColumnAttr:$index);
+  let assemblyFormat = "$batch `by` $count `as` $index" # !cast<string>(signature);
+  let hasVerifier = 1;
+}
+
+def Operate_DrawOp : Operate_NamingOp<"draw", "drawn", Operate_BatchType> {
+  let summary = "Adds a column of random numbers from 0 to below 1";
+  let arguments = (ins Operate_BatchType:$batch, Sql_ColumnAttr:$column);
+  let assemblyFormat = "$batch `as` $column" # !cast<string>(signature);
+  let hasVerifier = 1;
+}
+
 class Operate_InitOp<string kind, string name, Type state, dag options = (ins)>
     : Operate_NamingOp<kind # "Init", name, state> {
   let arguments = !con((ins Index:$worker), options);
@@ -147,7 +187,7 @@ class Operate_SourceOp<string kind, Type state>
     : Operate_Op<kind # "Source", [IsolatedFromAbove]> {
   let description = [{
     `inputs` yields a value for each key of the state's schema, then one for
-    each of its values.
+    each of its values or, of a kernel, each of its arguments; then its ranks.
   }];
   let arguments = (ins Operate_BatchType:$batch, state:$state);
   let regions = (region Sql_Expressions:$inputs);
@@ -226,7 +266,9 @@ def Operate_HashJoinProbeOp : Operate_NamingOp<"hashJoinProbe", "joined",
   let summary = "Looks for each row's partners";
   let description = [{
     A partner has the keys that `keys` yields, and passes `conditions`, which
-    see the columns of both rows. In a flagged join, it is flagged.
+    see the columns of both rows. In a flagged join, it is flagged. After the
+    keys come the bounds on the schema's ranks, which `conditions` must imply.
+    They only save work: a rank or a bound that raises rules nothing out.
 
     | Kind | Result |
     |---|---|
@@ -260,6 +302,16 @@ def Operate_BufferInitOp : Operate_InitOp<"buffer", "buffer", Operate_BufferType
     The finished buffer has its rows in their source's order, or sorted by
     `order`. Of those it skips `offset` and keeps `limit`; with `per` n it counts
     afresh in each run of rows that agree on the first n columns of `order`.
+  }];
+  let hasVerifier = 1;
+}
+def Operate_WindowInitOp : Operate_InitOp<"window", "window", Operate_BufferType,
+    (ins Operate_OrdersAttr:$order, Operate_Count:$partition,
+         Sql_WindowsAttr:$calls)> {
+  let summary = "A worker's share of a buffer that computes further columns";
+  let description = [{
+    The finished buffer is sorted by `order`, whose first `partition` columns
+    make the partitions.
   }];
   let hasVerifier = 1;
 }

@@ -24,4 +24,7 @@ struct Pipeline {
   unsigned inputIndex(Value state) const;
 };
 
+/// Adds the columns that an op of a chain reads.
+void collectReadColumns(Operation *op, sql::ColumnSet &columns);
+
 } // namespace mlir::operate

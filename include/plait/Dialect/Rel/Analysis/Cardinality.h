@@ -13,7 +13,8 @@ struct ColumnEstimate {
   /// Whether `distinct` was counted, rather than bounded by rows and range.
   bool counted = false;
   std::optional<plait::IntegerRange> range;
-  /// The operator that defines the column, and its rows.
+  /// The operator that defines the column, and a bound on how many
+  /// combinations its columns have: at first, its rows.
   Operation *source = nullptr;
   double sourceRows = std::numeric_limits<double>::infinity();
 };
@@ -60,6 +61,11 @@ private:
   double estimate(LimitOp limit);
   double estimate(UnionOp op);
   double estimate(ReferenceOp reference);
+  double estimate(ExpandOp op);
+  double estimate(DrawOp op);
+  double estimate(WindowOp op);
+  double estimate(RecursiveOp op);
+  double estimate(WorkingOp op);
 
   void define(Operation *op, sql::ColumnAttr column, double rows,
               ColumnEstimate estimate);

@@ -36,12 +36,18 @@ def Rel_AggregationAttr : Rel_Attr<"Aggregation", "aggregation"> {
     whose argument is NULL, and all but `count` give NULL if no row is left.
     `count()` counts rows. `sum` gives a DOUBLE for a DOUBLE, and for an exact
     number any exact type of the same scale; a total that this cannot hold is an
-    error. `any` picks any value. SQL's other aggregates are built from these.
+    error. `any` picks any value. `kernel "name"` is a `plait::Aggregate`, and
+    treats NULL as that says. SQL's other aggregates are built from these.
   }];
   let parameters = (ins "::mlir::sql::ColumnAttr":$result,
                         EnumParameter<Rel_AggregateKind>:$kind,
                         ArrayRefParameter<"::mlir::sql::ColumnAttr">:$arguments,
-                        "bool":$distinct);
+                        "bool":$distinct, "StringAttr":$kernel);
+  let builders = [AttrBuilder<(ins "::mlir::sql::ColumnAttr":$result,
+      "AggregateKind":$kind, "ArrayRef<::mlir::sql::ColumnAttr>":$arguments,
+      "bool":$distinct), [{
+    return $_get($_ctxt, result, kind, arguments, distinct, StringAttr());
+  }]>];
   let hasCustomAssemblyFormat = 1;
   let genVerifyDecl = 1;
 }

@@ -17,6 +17,6 @@ def Rel_JoinKind : Rel_Enum<"JoinKind", "a kind of join", [
 def Rel_AggregateKind : Rel_Enum<"AggregateKind", "an aggregate function", [
     I32EnumAttrCase<"Count", 0, "count">, I32EnumAttrCase<"Sum", 1, "sum">,
     I32EnumAttrCase<"Min", 2, "min">, I32EnumAttrCase<"Max", 3, "max">,
-    I32EnumAttrCase<"Any", 4, "any">]>;
+    I32EnumAttrCase<"Any", 4, "any">, I32EnumAttrCase<"Kernel", 5, "kernel">]>;
 
 #endif // PLAIT_REL_ENUMS_TD

@@ -178,4 +178,60 @@ def Rel_ReferenceOp : Rel_Operator<"reference"> {
   let hasVerifier = 1;
 }
 
+def Rel_ExpandOp : Rel_Operator<"expand"> {
+  let summary = "Repeats each row `count` times, numbering the copies from 0";
+  let description = [{
+    A NULL or negative count gives no copy. UNNEST and series are built on this.
+  }];
+  let arguments = (ins Rel_RelationType:$input, Sql_ColumnAttr:$count,
+                       Sql_ColumnAttr:$index);
+  let assemblyFormat = "$input `by` $count `as` $index attr-dict";
+  let hasVerifier = 1;
+}
+
+def Rel_DrawOp : Rel_Operator<"draw"> {
+  let summary = "Adds a column of random numbers from 0 to below 1";
+  let description = [{
+    It is no expression, since the optimiser copies and merges those.
+  }];
+  let arguments = (ins Rel_RelationType:$input, Sql_ColumnAttr:$column);
+  let assemblyFormat = "$input `as` $column attr-dict";
+  let hasVerifier = 1;
+}
+
+def Rel_WindowOp : Rel_Operator<"window"> {
+  let summary = "Adds a column for each call, computed over the row's partition";
+  let description = [{ Rows that agree on all of `order` are peers. }];
+  let arguments = (ins Rel_RelationType:$input, Sql_ColumnsAttr:$partition,
+                       Rel_SortKeysAttr:$order, Sql_WindowsAttr:$calls);
+  let assemblyFormat =
+      "$input `partition` $partition `order` $order $calls attr-dict";
+  let hasVerifier = 1;
+}
+
+def Rel_RecursiveOp : Rel_Operator<"recursive"> {
+  let summary = "The rows of a seed, and of each round of a step";
+  let description = [{
+    The inputs are the seed and the step, and `sources` is as in `rel.union`.
+    Within the step, a `rel.working` of the same `name` has the rows that the
+    round before added. Rounds go on until one adds none. If `distinct`, a row
+    that has come before is not added. Neither input may be correlated.
+  }];
+  let arguments = (ins StrAttr:$name, Rel_RelationType:$seed,
+                       Rel_RelationType:$step, Sql_ColumnsAttr:$columns,
+                       Rel_ColumnListsAttr:$sources, UnitAttr:$distinct);
+  let assemblyFormat = [{
+    $name $seed `,` $step (`distinct` $distinct^)? $columns `from` $sources
+    attr-dict
+  }];
+  let hasVerifier = 1;
+}
+
+def Rel_WorkingOp : Rel_Operator<"working"> {
+  let summary = "The last round's rows of a `rel.recursive`, under new names";
+  let arguments = (ins StrAttr:$name, Sql_ColumnsAttr:$columns);
+  let assemblyFormat = "$name $columns attr-dict";
+  let hasVerifier = 1;
+}
+
 #endif // PLAIT_REL_OPS_TD

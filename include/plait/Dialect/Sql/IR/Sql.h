@@ -33,6 +33,12 @@ inline plait::LogicalType logicalType(Type type) {
   return cast<ValueType>(type).getLogical();
 }
 
+SmallVector<plait::LogicalType> logicalTypes(ArrayRef<ColumnAttr> columns);
+
+/// For verifiers: fails, with a diagnostic, unless the column has the type.
+LogicalResult verifyColumnType(Operation *op, ColumnAttr column,
+                               plait::TypeId type);
+
 bool isExpressionRegion(Region &region);
 bool isConditionRegion(Region &region);
 

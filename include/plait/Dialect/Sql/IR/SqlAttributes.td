@@ -67,4 +67,37 @@ def Sql_FactsAttr : Sql_Attr<"Facts", "facts"> {
   }];
 }
 
+def Sql_FrameAttr : Sql_Attr<"Frame", "frame"> {
+  let summary = "The rows of its partition that a window call sees from a row";
+  let description = [{
+    `rows [-3, 0]` counts rows from the current one, and `groups [unbounded, 0]`
+    groups of peers. Both ends are included. A bound may also be a column, as
+    in `groups [@earliest : !sql.date, 0] of @day : !sql.date`: it then holds the
+    value that `key`, which rises or falls with the window's one sort key, has at
+    that end. This is SQL's RANGE.
+  }];
+  let parameters = (ins "bool":$groups, "Attribute":$start, "Attribute":$end,
+                        "ColumnAttr":$key);
+  let hasCustomAssemblyFormat = 1;
+  let genVerifyDecl = 1;
+}
+
+def Sql_WindowAttr : Sql_Attr<"Window", "window"> {
+  let summary = "A column computed over a window";
+  let description = [{
+    `function` names a `plait::WindowFunction` or a `plait::Aggregate`.
+  }];
+  let parameters = (ins "ColumnAttr":$result, "StringAttr":$function,
+                        "ColumnsAttr":$arguments, "FrameAttr":$frame);
+  let assemblyFormat = "$result `=` $function $arguments $frame";
+  let genVerifyDecl = 1;
+  let extraClassDeclaration = [{
+    /// The arguments, and the columns of the frame.
+    SmallVector<ColumnAttr> getReadColumns() const;
+  }];
+}
+
+def Sql_WindowsAttr : Sql_ListAttr<Sql_Dialect, "Windows", "windows",
+                                   "::mlir::sql::WindowAttr">;
+
 #endif // PLAIT_SQL_ATTRIBUTES_TD

@@ -1,0 +1,122 @@
+#include "Define.h"
+#include "plait/Support/Nested.h"
+
+#include <algorithm>
+#include <memory>
+
+namespace plait::aggregates {
+namespace {
+
+/// Values of one morsel, side by side after this header; or some NULLs.
+struct Segment {
+  Segment *earlier;
+  uint64_t morsel;
+  uint32_t count;
+  /// 0 for NULLs.
+  uint32_t capacity;
+
+  void *values() { return this + 1; }
+};
+
+/// A chain of segments, so that merging needs no memory.
+struct Collect {
+  Segment *latest;
+  Segment *earliest;
+
+  static std::optional<LogicalType> resultType(Types types) {
+    return LogicalType::list(types[0]);
+  }
+
+  bool update(AggregateContext &context, const Datum *arguments,
+              ArgumentInfo info) {
+    const PhysicalType type = info.type(0);
+    const bool null = info.isNull(0);
+    const bool continues = latest && latest->morsel == context.morsel;
+    const bool fits =
+        continues && (null ? latest->capacity == 0 && latest->count < UINT32_MAX
+                           : latest->count < latest->capacity);
+    if (!fits) {
+      constexpr uint32_t kMostValues = 4096;
+      // A group that filled its last segment is likely to have more to come.
+      const uint32_t room =
+          std::min(latest ? 2 * latest->count : 1, kMostValues);
+      if (!startSegment(context, null ? 0 : room, byteWidth(type)))
+        return false;
+    }
+    if (!null) {
+      Datum value = arguments[0];
+      if (!keepBytes(context, type, value))
+        return false;
+      value.store(type, latest->values(), latest->count);
+    }
+    ++latest->count;
+    return true;
+  }
+
+  bool startSegment(AggregateContext &context, uint32_t capacity,
+                    size_t width) {
+    const size_t size = sizeof(Segment) + capacity * width;
+    size_t padded = size + alignof(Segment) - 1;
+    void *bytes = context.allocate(padded);
+    if (!bytes)
+      return false;
+    latest = new (std::align(alignof(Segment), size, bytes, padded))
+        Segment{latest, context.morsel, 0, capacity};
+    earliest = earliest ? earliest : latest;
+    return true;
+  }
+
+  void merge(const Collect &later) {
+    if (!later.latest)
+      return;
+    later.earliest->earlier = latest;
+    *this = {later.latest, earliest ? earliest : later.earliest};
+  }
+
+  KernelStatus finish(KernelContext &context, LogicalType type,
+                      Datum &result) const try {
+    if (!latest)
+      return KernelStatus::Null;
+    result = Datum::of(StringView(writeList(type)));
+    return keepBytes(context, PhysicalType::String, result)
+               ? KernelStatus::Done
+               : KernelStatus::Failed;
+  } catch (const std::exception &error) {
+    context.fail(error.what());
+    return KernelStatus::Failed;
+  }
+
+  /// The bytes last until this thread's next call.
+  std::string_view writeList(LogicalType type) const {
+    thread_local std::vector<Segment *> segments;
+    segments.clear();
+    for (Segment *segment = latest; segment; segment = segment->earlier)
+      segments.push_back(segment);
+    std::ranges::reverse(segments);
+    if (!std::ranges::is_sorted(segments, {}, &Segment::morsel))
+      std::ranges::stable_sort(segments, {}, &Segment::morsel);
+
+    thread_local NestedWriter list;
+    list.start(type);
+    const PhysicalType element = type.element().physical();
+    for (Segment *segment : segments) {
+      if (segment->capacity > 0 && element != PhysicalType::String) {
+        list.addPacked(segment->values(), segment->count);
+        continue;
+      }
+      for (size_t i = 0; i < segment->count; ++i)
+        list.add(segment->capacity == 0
+                     ? Item()
+                     : Item(Datum::load(element, segment->values(), i)));
+    }
+    return list.finish();
+  }
+};
+
+} // namespace
+
+Aggregate defineCollect() {
+  return define<Collect>("collect", 1, /*mergeConsumes=*/true);
+}
+
+} // namespace plait::aggregates

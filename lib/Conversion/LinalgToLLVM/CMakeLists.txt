@@ -1,0 +1,15 @@
+add_mlir_conversion_library(PlaitLinalgToLLVM
+  KernelToLLVM.cpp
+  PinBuffers.cpp
+  Pipelines.cpp
+  PlaceBuffers.cpp
+  RowDriver.cpp
+  Variance.cpp
+  VectorizeRows.cpp
+
+  DISABLE_INSTALL
+  LINK_LIBS PUBLIC
+  MLIR
+  PlaitCatalog
+)
+plait_compiler_library(PlaitLinalgToLLVM Linalg)

@@ -1,0 +1,289 @@
+#include "RowFunction.h"
+#include "plait/Catalog/KernelAbi.h"
+#include "plait/Catalog/VectorMath.h"
+#include "plait/Conversion/TensorPasses.h"
+
+#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
+#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
+#include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
+#include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
+#include "mlir/IR/ImplicitLocOpBuilder.h"
+#include "mlir/Transforms/DialectConversion.h"
+
+namespace mlir::kernel {
+
+#define GEN_PASS_DEF_CONVERTKERNELTOLLVM
+#include "plait/Conversion/TensorPasses.h.inc"
+
+namespace abi = plait::abi;
+
+constexpr StringLiteral kScratchBytes = "kernel.scratch_bytes";
+constexpr StringLiteral kErrors = "kernel.errors";
+
+KernelInfo KernelInfo::of(Operation *module) {
+  return {module->getAttrOfType<IntegerAttr>(kScratchBytes).getInt(),
+          llvm::to_vector(
+              module->getAttrOfType<ArrayAttr>(kErrors).getAsRange<NameLoc>())};
+}
+
+void KernelInfo::attachTo(Operation *module) const {
+  Builder builder(module);
+  module->setAttr(kScratchBytes, builder.getI64IntegerAttr(scratchBytes));
+  module->setAttr(kErrors,
+                  builder.getArrayAttr(llvm::to_vector_of<Attribute>(errors)));
+}
+
+namespace {
+
+LLVM::LLVMFuncOp declare(ModuleOp module, StringRef name, Type result,
+                         TypeRange parameters) {
+  OpBuilder builder(module);
+  LLVM::LLVMFuncOp function = *LLVM::lookupOrCreateFn(
+      builder, module, name, llvm::to_vector(parameters), result);
+  function.setNoUnwind(true);
+  return function;
+}
+
+/// LLVM's own lowering would call the C library once for each lane.
+void callSleef(Operation *op, ModuleOp module) {
+  const Type type = op->getResult(0).getType();
+  const auto wide = dyn_cast<VectorType>(type);
+  const plait::MathRoutine *routine = plait::findMathRoutine(
+      isa<math::PowFOp>(op) ? "pow" : op->getName().stripDialect(),
+      getElementTypeOrSelf(type).getIntOrFloatBitWidth(),
+      wide ? wide.getNumElements() : 1);
+  if (!routine)
+    return;
+  LLVM::LLVMFuncOp callee =
+      declare(module, routine->symbol, type, op->getOperandTypes());
+  constexpr LLVM::ModRefInfo kNone = LLVM::ModRefInfo::NoModRef;
+  callee.setMemoryEffectsAttr(
+      LLVM::MemoryEffectsAttr::get(op->getContext(), kNone, kNone, kNone));
+  callee.setWillReturn(true);
+  IRRewriter rewriter(op);
+  rewriter.replaceOpWithNewOp<LLVM::CallOp>(op, callee, op->getOperands());
+}
+
+/// Lets long loops be cancelled. Each pass pays for its work from a budget, and
+/// the runtime is asked only when that has run out.
+class Polls {
+public:
+  explicit Polls(func::FuncOp function)
+      : b(function.getLoc(), &function.front(), function.front().begin()),
+        context(function.getArguments().back()) {
+    budget =
+        LLVM::AllocaOp::create(b, context.getType(), b.getI64Type(), word(1));
+    LLVM::StoreOp::create(b, word(kBudget), budget);
+    workOf(function);
+  }
+
+  /// Of each poll, what must fail as `kKernelCancelled`.
+  DenseSet<Operation *> assertions;
+
+private:
+  static constexpr int64_t kBudget = int64_t{1} << 16;
+
+  Value word(int64_t value) {
+    return arith::ConstantOp::create(b, b.getI64IntegerAttr(value));
+  }
+
+  /// Adds polls within `op`, and gives roughly how many ops it runs that none
+  /// of them pays for.
+  int64_t workOf(Operation *op) {
+    int64_t work = 1;
+    bool holdsLoop = false;
+    for (Region &region : op->getRegions()) {
+      for (Operation &inner : llvm::make_early_inc_range(region.getOps())) {
+        holdsLoop |= isa<scf::ForOp>(inner);
+        if (isPoll(&inner))
+          inner.erase();
+        else
+          work = std::min(work + workOf(&inner), kBudget);
+      }
+    }
+    if (auto loop = dyn_cast<scf::WhileOp>(op))
+      poll(*loop.getAfterBody(), work);
+    auto loop = dyn_cast<scf::ForOp>(op);
+    if (!loop)
+      return work;
+    const int64_t total =
+        work * getConstantIntValue(loop.getUpperBound()).value_or(kBudget);
+    // A poll would keep an innermost loop from being vectorised.
+    if (holdsLoop && total > kBudget)
+      poll(*loop.getBody(), work);
+    return total;
+  }
+
+  void poll(Block &body, int64_t work) {
+    b.setInsertionPointToStart(&body);
+    const Value left = arith::SubIOp::create(
+        b, LLVM::LoadOp::create(b, b.getI64Type(), budget), word(work));
+    LLVM::StoreOp::create(b, left, budget);
+    const Value spent =
+        arith::CmpIOp::create(b, arith::CmpIPredicate::sle, left, word(0));
+    const Value unlikely = LLVM::ExpectOp::create(
+        b, spent, arith::ConstantOp::create(b, b.getBoolAttr(false)));
+    b.setInsertionPointToStart(scf::IfOp::create(b, unlikely).thenBlock());
+    LLVM::StoreOp::create(b, word(kBudget), budget);
+    const LLVM::LLVMFuncOp callee =
+        declare(body.getParentOp()->getParentOfType<ModuleOp>(),
+                abi::kMayContinueSymbol, b.getI32Type(), context.getType());
+    const Value answer = LLVM::CallOp::create(b, callee, context).getResult();
+    assertions.insert(cf::AssertOp::create(
+        b, arith::TruncIOp::create(b, b.getI1Type(), answer), "cancelled"));
+  }
+
+  ImplicitLocOpBuilder b;
+  Value context;
+  Value budget;
+};
+
+LogicalResult flattenControlFlow(func::FuncOp function) {
+  RewritePatternSet patterns(function.getContext());
+  populateSCFToControlFlowConversionPatterns(patterns);
+  ConversionTarget target(*function.getContext());
+  target.addIllegalDialect<scf::SCFDialect>();
+  target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
+  return applyPartialConversion(function, target, std::move(patterns));
+}
+
+/// Makes the function return a status, and each assertion a way out.
+SmallVector<NameLoc> returnErrors(func::FuncOp function, const Polls &polls) {
+  ImplicitLocOpBuilder b(function.getLoc(), function.getContext());
+  const auto status = [&](int32_t value) -> Value {
+    return arith::ConstantOp::create(b, b.getI32IntegerAttr(value));
+  };
+  function.setType(
+      b.getFunctionType(function.getArgumentTypes(), b.getI32Type()));
+  function.walk([&](func::ReturnOp end) {
+    b.setInsertionPoint(end);
+    end->setOperands(status(abi::kKernelDone));
+  });
+
+  SmallVector<NameLoc> errors;
+  const auto assertions = llvm::to_vector(function.getOps<cf::AssertOp>());
+  Region &body = function.getBody();
+  // From the end, since splitting a block moves all that follows.
+  for (cf::AssertOp assertion : llvm::reverse(assertions)) {
+    const bool cancels = polls.assertions.contains(assertion);
+    if (!cancels)
+      errors.push_back(
+          NameLoc::get(assertion.getMsgAttr(), assertion.getLoc()));
+    Block *exit = b.createBlock(&body, body.end());
+    func::ReturnOp::create(b,
+                           status(cancels ? abi::kKernelCancelled
+                                          : static_cast<int>(errors.size())));
+    Block *before = assertion->getBlock();
+    Block *onward = before->splitBlock(assertion);
+    b.setInsertionPointToEnd(before);
+    cf::CondBranchOp::create(b, assertion.getArg(), onward, exit);
+    assertion.erase();
+  }
+  return errors;
+}
+
+LogicalResult convertToLLVM(ModuleOp module) {
+  MLIRContext *context = module.getContext();
+  LowerToLLVMOptions options(context);
+  options.useBarePtrCallConv = true;
+  const LLVMTypeConverter converter(context, options);
+  RewritePatternSet patterns(context);
+  arith::populateArithToLLVMConversionPatterns(converter, patterns);
+  cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
+  populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns);
+  populateFuncToLLVMConversionPatterns(converter, patterns);
+  populateMathToLLVMConversionPatterns(converter, patterns);
+  populateVectorToLLVMConversionPatterns(converter, patterns);
+  ub::populateUBToLLVMConversionPatterns(converter, patterns);
+  vector::populateVectorBroadcastLoweringPatterns(patterns);
+  LLVMConversionTarget target(*context);
+  target.addLegalOp<ModuleOp>();
+  if (failed(applyFullConversion(module, target, std::move(patterns))))
+    return failure();
+  SmallVector<UnrealizedConversionCastOp> casts;
+  module.walk([&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
+  reconcileUnrealizedCasts(casts);
+  return success();
+}
+
+/// Says of the row function what lets LLVM merge it into its driver.
+void finishRowFunction(LLVM::LLVMFuncOp row, size_t bufferCount) {
+  row.setLinkage(LLVM::Linkage::Internal);
+  row.setAlwaysInline(true);
+  row.setNoUnwind(true);
+  // Inputs may overlap each other, but nothing writes to them.
+  for (const size_t i : llvm::seq(bufferCount))
+    row.setArgAttr(i, LLVM::LLVMDialect::getNoAliasAttrName(),
+                   UnitAttr::get(row.getContext()));
+  // Rows lie inside strings of bytes, and scratch memory is not aligned either.
+  row.walk([](Operation *op) {
+    if (auto load = dyn_cast<LLVM::LoadOp>(op))
+      load.setAlignment(1);
+    if (auto store = dyn_cast<LLVM::StoreOp>(op))
+      store.setAlignment(1);
+  });
+}
+
+struct ConvertKernelToLLVM final
+    : impl::ConvertKernelToLLVMBase<ConvertKernelToLLVM> {
+  void runOnOperation() override {
+    const SmallVector<func::FuncOp> functions = definitionsIn(getOperation());
+    if (functions.size() != 1)
+      getOperation().emitOpError("must define exactly one function");
+    if (functions.size() != 1 || failed(convert(functions.front())))
+      signalPassFailure();
+  }
+
+  LogicalResult convert(func::FuncOp function) {
+    ModuleOp module = getOperation();
+    if (failed(checkRowFunction(function)))
+      return failure();
+    SmallVector<Column> columns;
+    for (const auto [i, type] : llvm::enumerate(function.getArgumentTypes()))
+      columns.push_back(
+          {cast<MemRefType>(type), function.getArgAttr(i, kResult) != nullptr});
+    function.removeArgAttrsAttr();
+    const std::string name = function.getName().str();
+    function.setName(name + ".row");
+
+    const FailureOr<int64_t> scratchBytes = placeBuffers(function);
+    if (failed(scratchBytes))
+      return failure();
+    (void)function.insertArgument(function.getNumArguments(),
+                                  LLVM::LLVMPointerType::get(&getContext()), {},
+                                  function.getLoc());
+    const Polls polls(function);
+    if (Operation *marker = module.lookupSymbol(kPoll))
+      marker->erase();
+    function.walk([&](Operation *op) {
+      if (isa<math::MathDialect>(op->getDialect()))
+        callSleef(op, module);
+    });
+    if (failed(flattenControlFlow(function)))
+      return failure();
+    KernelInfo{*scratchBytes, returnErrors(function, polls)}.attachTo(module);
+    if (failed(convertToLLVM(module)))
+      return failure();
+
+    auto row = module.lookupSymbol<LLVM::LLVMFuncOp>(name + ".row");
+    finishRowFunction(row, columns.size() + 1);
+    addRowDriver(name, row, columns);
+    return success();
+  }
+};
+
+} // namespace
+} // namespace mlir::kernel

@@ -1,0 +1,331 @@
+#include "RowFunction.h"
+#include "Variance.h"
+#include "plait/Catalog/VectorMath.h"
+#include "plait/Conversion/TensorPasses.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Utils/StructuredOpsUtils.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/ImplicitLocOpBuilder.h"
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace mlir::kernel {
+
+#define GEN_PASS_DEF_VECTORIZEROWS
+#include "plait/Conversion/TensorPasses.h.inc"
+
+namespace {
+
+/// Writes a row function anew, with a vector for each value that varies.
+///
+/// Code runs only while some lane of `mask` is on. A lane that is off computes
+/// what nothing will use, so only stores and assertions look at the mask.
+class Widener {
+public:
+  Widener(func::FuncOp function, const Variance &variance, int64_t lanes)
+      : b(function.getLoc(), function), function(function), variance(variance),
+        lanes(lanes) {}
+
+  void run() {
+    auto wide = cast<func::FuncOp>(b.cloneWithoutRegions(*function));
+    wide.setType(b.getFunctionType(typesOf(function.getArguments()), {}));
+    b.setInsertionPointToEnd(wide.addEntryBlock());
+    values.map(function.getArguments(), wide.getArguments());
+    mask = constantMask([](int64_t) { return true; });
+    widenOps(function.front());
+    func::ReturnOp::create(b);
+    function.erase();
+  }
+
+private:
+  Type vectorOf(Type type) const {
+    if (const auto buffer = dyn_cast<MemRefType>(type))
+      return MemRefType::get(buffer.getShape(),
+                             vectorOf(buffer.getElementType()));
+    return VectorType::get(lanes, type);
+  }
+
+  SmallVector<Type> typesOf(ValueRange range) const {
+    return llvm::map_to_vector(range, [&](Value value) {
+      return variance.varies(value) ? vectorOf(value.getType())
+                                    : value.getType();
+    });
+  }
+
+  /// The counterpart of an old value, broadcast if need be.
+  Value asVector(Value old) {
+    const Value value = values.lookup(old);
+    if (variance.varies(old))
+      return value;
+    return vector::BroadcastOp::create(b, vectorOf(old.getType()), value);
+  }
+
+  /// The counterparts of `olds`, in the types that those of `targets` have.
+  SmallVector<Value> passTo(ValueRange olds, ValueRange targets) {
+    SmallVector<Value> passed;
+    for (const auto [old, target] : llvm::zip(olds, targets))
+      passed.push_back(variance.varies(target) ? asVector(old)
+                                               : values.lookup(old));
+    return passed;
+  }
+
+  Value constantMask(function_ref<bool(int64_t)> isOn) {
+    const SmallVector<bool> bits = llvm::map_to_vector(llvm::seq(lanes), isOn);
+    return arith::ConstantOp::create(
+        b, DenseElementsAttr::get(VectorType::get(lanes, b.getI1Type()), bits));
+  }
+  Value onlyLane(int64_t lane) {
+    return constantMask([&](int64_t other) { return other == lane; });
+  }
+  Value both(Value x, Value y) { return b.createOrFold<arith::AndIOp>(x, y); }
+  Value negate(Value x) {
+    return arith::XOrIOp::create(b, x,
+                                 constantMask([](int64_t) { return true; }));
+  }
+  Value any(Value x) {
+    return vector::ReductionOp::create(b, vector::CombiningKind::OR, x);
+  }
+  SmallVector<Value> zerosOf(TypeRange types) {
+    return llvm::map_to_vector(types, [&](Type type) -> Value {
+      return arith::ConstantOp::create(b, b.getZeroAttr(type));
+    });
+  }
+  SmallVector<Value> blend(Value where, ValueRange on, ValueRange off) {
+    SmallVector<Value> blended;
+    for (const auto [x, y] : llvm::zip(on, off))
+      blended.push_back(arith::SelectOp::create(b, where, x, y));
+    return blended;
+  }
+
+  /// Widens all but the terminator, and gives that one's old operands.
+  ValueRange widenOps(Block &block) {
+    for (Operation &op : block.without_terminator()) {
+      b.setLoc(op.getLoc());
+      llvm::TypeSwitch<Operation *>(&op)
+          .Case<scf::IfOp, scf::ForOp, scf::WhileOp, memref::LoadOp,
+                memref::StoreOp, cf::AssertOp>([&](auto op) { widen(op); })
+          .Default([&](Operation *op) { widenPlain(op); });
+    }
+    return block.back().getOperands();
+  }
+
+  void widenPlain(Operation *op) {
+    if (!variance.anyVaries(op->getResults())) {
+      b.clone(*op, values);
+      return;
+    }
+    const SmallVector<Value> operands = llvm::map_to_vector(
+        op->getOperands(), [&](Value old) { return asVector(old); });
+    values.map(op->getResults(),
+               clone(b, op, typesOf(op->getResults()), operands)->getResults());
+  }
+
+  SmallVector<Value> positionIn(int64_t lane, ValueRange indices) {
+    return llvm::map_to_vector(indices, [&](Value old) -> Value {
+      const Value index = values.lookup(old);
+      return variance.varies(old) ? vector::ExtractOp::create(b, index, lane)
+                                  : index;
+    });
+  }
+
+  void widen(memref::LoadOp op) {
+    const Value buffer = values.lookup(op.getMemRef());
+    const auto loadFor = [&](int64_t lane) -> Value {
+      return memref::LoadOp::create(b, buffer,
+                                    positionIn(lane, op.getIndices()));
+    };
+    if (!variance.anyVaries(op.getIndices()))
+      return values.map(op.getResult(), loadFor(0));
+    Value gathered = zerosOf(vectorOf(op.getType()))[0];
+    for (const int64_t lane : llvm::seq(lanes)) {
+      const Value loaded = loadFor(lane);
+      if (variance.varies(op.getMemRef()))
+        gathered = blend(onlyLane(lane), loaded, gathered)[0];
+      else
+        gathered = vector::InsertOp::create(b, loaded, gathered, lane);
+    }
+    values.map(op.getResult(), gathered);
+  }
+
+  void widen(memref::StoreOp op) {
+    const Value buffer = values.lookup(op.getMemRef());
+    const Value value = passTo(op.getValue(), op.getMemRef())[0];
+    const auto storeFor = [&](int64_t lane, Value where) {
+      const SmallVector<Value> position = positionIn(lane, op.getIndices());
+      Value stored = value;
+      if (where)
+        stored = arith::SelectOp::create(
+            b, where, value, memref::LoadOp::create(b, buffer, position));
+      memref::StoreOp::create(b, stored, buffer, position);
+    };
+    if (!variance.anyVaries(op.getIndices()))
+      return storeFor(0,
+                      variance.needsMask(op, op.getMemRef()) ? mask : Value());
+    for (const int64_t lane : llvm::seq(lanes))
+      storeFor(lane, both(mask, onlyLane(lane)));
+  }
+
+  void widen(cf::AssertOp op) {
+    Value holds = values.lookup(op.getArg());
+    if (variance.varies(op.getArg()))
+      holds = vector::ReductionOp::create(
+          b, vector::CombiningKind::AND,
+          arith::OrIOp::create(b, holds, negate(mask)));
+    cf::AssertOp::create(b, holds, op.getMsg());
+  }
+
+  Block *createBlock(Region &region, TypeRange types = {}) {
+    return b.createBlock(&region, {}, types,
+                         SmallVector(types.size(), b.getLoc()));
+  }
+
+  /// An `scf.if` that gives what `first` yields, else what `second` does, or
+  /// zeros if that is null.
+  ValueRange branch(scf::IfOp op, Value condition, Block *first,
+                    Block *second) {
+    const SmallVector<Type> types = typesOf(op.getResults());
+    auto made = scf::IfOp::create(b, types, condition, /*addThenBlock=*/false,
+                                  /*addElseBlock=*/false);
+    for (const auto [region, old] :
+         llvm::zip(made.getRegions(), std::array{first, second})) {
+      createBlock(*region);
+      scf::YieldOp::create(b, old ? passTo(widenOps(*old), op.getResults())
+                                  : zerosOf(types));
+    }
+    b.setInsertionPointAfter(made);
+    return made.getResults();
+  }
+
+  void widen(scf::IfOp op) {
+    const Value condition = values.lookup(op.getCondition());
+    if (!variance.diverges(op))
+      return values.map(op.getResults(),
+                        branch(op, condition, op.thenBlock(), op.elseBlock()));
+    const auto side = [&](Value taken, Block *block) {
+      const llvm::SaveAndRestore narrowed(mask, both(mask, taken));
+      return block ? branch(op, any(mask), block, nullptr) : ValueRange();
+    };
+    const ValueRange on = side(condition, op.thenBlock());
+    const ValueRange off = side(negate(condition), op.elseBlock());
+    values.map(op.getResults(), blend(condition, on, off));
+  }
+
+  void widen(scf::ForOp op) {
+    auto loop = scf::ForOp::create(
+        b, values.lookup(op.getLowerBound()), values.lookup(op.getUpperBound()),
+        values.lookup(op.getStep()), passTo(op.getInitArgs(), op.getResults()),
+        [](OpBuilder &, Location, Value, ValueRange) {});
+    values.map(op.getBody()->getArguments(), loop.getBody()->getArguments());
+    b.setInsertionPointToEnd(loop.getBody());
+    scf::YieldOp::create(b, passTo(widenOps(*op.getBody()), op.getResults()));
+    b.setInsertionPointAfter(loop);
+    values.map(op.getResults(), loop.getResults());
+  }
+
+  /// A loop that diverges carries more: its mask, and then the results that
+  /// each lane had when it last ran.
+  void widen(scf::WhileOp op) {
+    const bool diverges = variance.diverges(op);
+    const llvm::SaveAndRestore outer(mask);
+    SmallVector<Value> extra;
+    if (diverges) {
+      extra = zerosOf(typesOf(op.getResults()));
+      extra.insert(extra.begin(), mask);
+    }
+    const auto withExtra = [&](SmallVector<Value> passed) {
+      llvm::append_range(passed, extra);
+      return passed;
+    };
+    const auto enter = [&](Block &old, Region &region, TypeRange types) {
+      const auto arguments = createBlock(region, types)->getArguments();
+      values.map(old.getArguments(), arguments);
+      extra.assign(arguments.begin() + old.getNumArguments(), arguments.end());
+      mask = diverges ? extra.front() : mask;
+      return widenOps(old);
+    };
+
+    const SmallVector<Value> inits =
+        withExtra(passTo(op.getInits(), op.getBeforeArguments()));
+    SmallVector<Type> types = typesOf(op.getAfterArguments());
+    llvm::append_range(types, ValueRange(extra).getTypes());
+    auto loop = scf::WhileOp::create(b, types, inits);
+
+    const ValueRange tested =
+        enter(*op.getBeforeBody(), loop.getBefore(), ValueRange(inits));
+    Value goesOn = values.lookup(tested.front());
+    if (diverges) {
+      extra = blend(mask, passTo(tested.drop_front(), op.getResults()),
+                    ArrayRef(extra).drop_front());
+      extra.insert(extra.begin(), both(mask, goesOn));
+      goesOn = any(extra.front());
+    }
+    scf::ConditionOp::create(
+        b, goesOn,
+        withExtra(passTo(tested.drop_front(), op.getAfterArguments())));
+
+    const ValueRange next = enter(*op.getAfterBody(), loop.getAfter(), types);
+    scf::YieldOp::create(b, withExtra(passTo(next, op.getBeforeArguments())));
+    b.setInsertionPointAfter(loop);
+    values.map(op.getResults(),
+               loop.getResults().take_back(op.getNumResults()));
+  }
+
+  ImplicitLocOpBuilder b;
+  func::FuncOp function;
+  const Variance &variance;
+  int64_t lanes;
+  IRMapping values;
+  Value mask;
+};
+
+bool isNarrow(Type buffer, int64_t most) {
+  return cast<MemRefType>(buffer).getNumElements() <= most;
+}
+
+bool canWiden(Operation *op, const Variance &variance) {
+  // With a copy for each lane, anything larger would not stay in the cache.
+  constexpr int64_t kLargestBuffer = 1024;
+  if (auto alloc = dyn_cast<memref::AllocOp>(op))
+    return !variance.varies(alloc) || isNarrow(alloc.getType(), kLargestBuffer);
+  if (auto loop = dyn_cast<scf::ForOp>(op))
+    return !variance.anyVaries(
+        {loop.getLowerBound(), loop.getUpperBound(), loop.getStep()});
+  if (isa<func::CallOp>(op))
+    return isPoll(op);
+  return isa<scf::IfOp, scf::WhileOp, memref::LoadOp, memref::StoreOp,
+             cf::AssertOp, func::FuncOp>(op) ||
+         op->hasTrait<OpTrait::IsTerminator>() ||
+         op->hasTrait<OpTrait::Vectorizable>() ||
+         (op->getNumRegions() == 0 && !variance.anyVaries(op->getOperands()));
+}
+
+struct VectorizeRows final : impl::VectorizeRowsBase<VectorizeRows> {
+  using VectorizeRowsBase::VectorizeRowsBase;
+
+  void runOnOperation() override {
+    // The elements of a row must be gathered into lanes one by one.
+    constexpr int64_t kWidestParameter = 16;
+    for (func::FuncOp function : definitionsIn(getOperation())) {
+      if (failed(checkRowFunction(function)))
+        return signalPassFailure();
+      const Variance variance(function);
+      bool widens = llvm::all_of(function.getArgumentTypes(), [](Type type) {
+        return isNarrow(type, kWidestParameter) &&
+               cast<MemRefType>(type).getElementType().isIntOrFloat();
+      });
+      function.walk([&](Operation *op) { widens &= canWiden(op, variance); });
+      if (widens)
+        Widener(function, variance,
+                lanes > 0 ? lanes : plait::vectorBits() / 64)
+            .run();
+    }
+  }
+};
+
+} // namespace
+} // namespace mlir::kernel

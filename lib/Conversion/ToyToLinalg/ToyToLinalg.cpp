@@ -1,0 +1,183 @@
+#include "Lowering.h"
+#include "plait/Catalog/KernelAbi.h"
+#include "plait/Conversion/TensorPasses.h"
+
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::toy {
+
+static SmallVector<Type> loweredTypes(TypeRange types) {
+  return llvm::map_to_vector(types, [](Type type) {
+    const auto tensor = cast<RankedTensorType>(type);
+    return tensor.getRank() == 0 ? tensor.getElementType() : type;
+  });
+}
+
+SmallVector<Value> Lowering::lowered(ValueRange range) {
+  return llvm::map_to_vector(range, [&](Value v) { return lowered(v); });
+}
+
+void Lowering::run() {
+  SmallVector<Type> inputs = loweredTypes(function.getArgumentTypes());
+  for (auto [i, type] : llvm::enumerate(inputs)) {
+    const auto stored =
+        function.getArgAttrOfType<TypeAttr>(i, kernel::kStoredAs);
+    if (stored && stored.getValue().isF32() && isa<TensorType>(type))
+      type = cast<TensorType>(type).clone(stored.getValue());
+  }
+  auto target = func::FuncOp::create(
+      b, function.getName(),
+      b.getFunctionType(inputs, loweredTypes(function.getResultTypes())));
+  b.setInsertionPointToEnd(target.addEntryBlock());
+
+  for (const auto [from, to] :
+       llvm::zip(function.getArguments(), target.getArguments())) {
+    values.map(from, to);
+    if (!isa<TensorType>(to.getType()))
+      continue;
+    target.setArgAttr(to.getArgNumber(),
+                      bufferization::BufferizationDialect::kWritableAttrName,
+                      b.getBoolAttr(false));
+    if (to.getType() != from.getType())
+      values.map(from, mapElements(shapeOf(from), to, [&](ValueRange narrow) {
+                   return make<arith::ExtFOp>(b.getF64Type(), narrow[0]);
+                 }));
+  }
+  lowerOps(function.getBody());
+  func::ReturnOp::create(
+      b, lowered(function.getBody().front().back().getOperands()));
+}
+
+/// Lowers all but the terminator.
+void Lowering::lowerOps(Region &region) {
+  const Location outer = b.getLoc();
+  for (Operation &op : region.front().without_terminator()) {
+    b.setLoc(op.getLoc());
+    llvm::TypeSwitch<Operation *>(&op)
+        .Case<AddOp, SubOp, MulOp, DivOp, MapOp>(
+            [&](Operation *op) { lowerElementwise(op); })
+        .Case<ReshapeOp, ResizeOp>([&](Operation *op) { lowerReshape(op); })
+        .Case<ConstantOp, UndefinedOp, IfOp, WhileOp, PrintOp, ReduceOp,
+              MatmulOp, TransposeOp, StackOp, IotaOp, ExtractOp, InsertOp>(
+            [&](auto op) { lower(op); });
+  }
+  b.setLoc(outer);
+}
+
+void Lowering::lower(ConstantOp op) {
+  const DenseElementsAttr value = op.getValue();
+  values.map(op.getResult(),
+             value.isSplat()
+                 ? fill(shapeOf(op), number(value.getSplatValue<double>()))
+                 : Value(arith::ConstantOp::create(b, value)));
+}
+
+void Lowering::lower(UndefinedOp op) {
+  values.map(op.getResult(), fill(shapeOf(op), number(0)));
+}
+
+void Lowering::lower(IfOp op) {
+  auto branch = scf::IfOp::create(
+      b, loweredTypes(op.getResultTypes()), isTrue(lowered(op.getCondition())),
+      /*addThenBlock=*/false, /*addElseBlock=*/false);
+  for (const auto [from, to] :
+       llvm::zip(op.getRegions(), branch.getRegions())) {
+    b.createBlock(to);
+    lowerOps(*from);
+    scf::YieldOp::create(b, lowered(yieldOf(*from).getValues()));
+  }
+  b.setInsertionPointAfter(branch);
+  values.map(op.getResults(), branch.getResults());
+}
+
+void Lowering::lower(WhileOp op) {
+  const SmallVector<Type> types = loweredTypes(op.getResultTypes());
+  auto loop = scf::WhileOp::create(b, types, lowered(op.getInits()));
+  const auto lowerRegion = [&](Region &from, Region &to) {
+    b.createBlock(&to, {}, types, SmallVector(types.size(), op.getLoc()));
+    values.map(from.getArguments(), to.getArguments());
+    lowerOps(from);
+    return lowered(yieldOf(from).getValues());
+  };
+  const Value test = lowerRegion(op.getTest(), loop.getBefore()).front();
+  scf::ConditionOp::create(b, isTrue(test), loop.getBeforeArguments());
+  scf::YieldOp::create(b, lowerRegion(op.getBody(), loop.getAfter()));
+  b.setInsertionPointAfter(loop);
+  values.map(op.getResults(), loop.getResults());
+}
+
+void Lowering::call(StringRef name, ValueRange arguments) {
+  auto module = function->getParentOfType<ModuleOp>();
+  if (!module.lookupSymbol(name)) {
+    const OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointToStart(module.getBody());
+    func::FuncOp::create(b, name, b.getFunctionType(arguments, {}))
+        .setPrivate();
+  }
+  func::CallOp::create(b, name, TypeRange(), arguments);
+}
+
+void Lowering::lower(PrintOp op) {
+  const ArrayRef<int64_t> shape = shapeOf(op.getInput());
+  const size_t rowAxes = shape.empty() ? 0 : shape.size() - 1;
+  loopOver(shape.take_front(rowAxes), {}, [&](ValueRange row, ValueRange) {
+    loopOver(shape.drop_front(rowAxes), {}, [&](ValueRange column, ValueRange) {
+      SmallVector<Value> position(row);
+      llvm::append_range(position, column);
+      call(plait::abi::kPrintNumberSymbol,
+           element(lowered(op.getInput()), position));
+      return SmallVector<Value>();
+    });
+    call(plait::abi::kPrintLineSymbol, {});
+    return SmallVector<Value>();
+  });
+}
+
+static LogicalResult checkInferred(FuncOp function) {
+  const auto isReady = [](Type type) {
+    return isa<RankedTensorType, RangeType>(type);
+  };
+  const WalkResult walk = function.walk([&](Operation *op) {
+    if (isa<ToyDialect>(op->getDialect()) &&
+        !isa<GenericCallOp, CastOp, SizeOp>(op) &&
+        llvm::all_of(op->getOperandTypes(), isReady) &&
+        llvm::all_of(op->getResultTypes(), isReady) &&
+        (op != function ||
+         (llvm::all_of(function.getArgumentTypes(), isReady) &&
+          llvm::all_of(function.getResultTypes(), isReady))))
+      return WalkResult::advance();
+    op->emitOpError("cannot be lowered; run toy-inline and toy-infer-shapes");
+    return WalkResult::interrupt();
+  });
+  return failure(walk.wasInterrupted());
+}
+
+} // namespace mlir::toy
+
+namespace mlir::kernel {
+
+#define GEN_PASS_DEF_CONVERTTOYTOLINALG
+#include "plait/Conversion/TensorPasses.h.inc"
+
+namespace {
+
+struct ConvertToyToLinalg final
+    : impl::ConvertToyToLinalgBase<ConvertToyToLinalg> {
+  void runOnOperation() override {
+    for (toy::FuncOp function :
+         llvm::make_early_inc_range(getOperation().getOps<toy::FuncOp>())) {
+      if (failed(toy::checkInferred(function)))
+        return signalPassFailure();
+      toy::Lowering(function).run();
+      function.erase();
+    }
+  }
+};
+
+} // namespace
+} // namespace mlir::kernel

@@ -1,0 +1,16 @@
+add_mlir_library(PlaitFunctions
+  LoadedKernel.cpp
+  MapKernel.cpp
+  Toy.cpp
+  ToyCompilation.cpp
+
+  DISABLE_INSTALL
+  LINK_LIBS PUBLIC
+  PlaitJit
+  PlaitLinalgToLLVM
+  PlaitRuntime
+  PlaitToyFrontend
+  PlaitToyToLinalg
+  PlaitToyTransforms
+)
+plait_compiler_library(PlaitFunctions Llvm)
