@@ -2,9 +2,9 @@
 # finds its dependencies in the environment that built it.
 include(CMakePackageConfigHelpers)
 
-set_target_properties(plait plait-opt PROPERTIES
+set_target_properties(plait plait-opt toyc PROPERTIES
   INSTALL_RPATH "${PLAIT_ORIGIN}/../lib")
-set_property(TARGET Plait plait plait-opt PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
+set_property(TARGET Plait plait plait-opt toyc PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
 
 # Plait.h and all that it includes.
 set(headers ${PROJECT_SOURCE_DIR}/include/plait)
@@ -15,7 +15,7 @@ install(FILES
   ${headers}/Support/LogicalType.h
   ${headers}/Support/Value.h
   DESTINATION include/plait/Support)
-install(TARGETS Plait plait plait-opt
+install(TARGETS Plait plait plait-opt toyc
   RUNTIME DESTINATION bin
   LIBRARY DESTINATION lib)
 

@@ -1,1 +1,2 @@
 add_subdirectory(Sql)
+add_subdirectory(Toy)

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+
+/// How a function of tensors, in whatever language, is called once compiled.
+namespace plait::abi {
+
+constexpr int32_t kKernelDone = 0;
+constexpr int32_t kKernelCancelled = -1;
+
+/// Runs the function on `count` rows. There is a column for each parameter and
+/// then for each result. That of a number holds the rows' values. That of a
+/// larger tensor holds each row's address, where the elements lie in row-major
+/// order.
+///
+/// Gives `kKernelDone`, `kKernelCancelled`, or the number of an error, from 1.
+/// `context` goes to `plaitMayContinue`, which long loops call now and then.
+using TensorKernel = int32_t(void *context, int64_t count, void *const *columns,
+                             void *scratch) noexcept;
+
+/// What else a kernel may call. The last two write `%f ` and a line's end.
+constexpr const char *kMayContinueSymbol = "plaitMayContinue";
+constexpr const char *kPrintNumberSymbol = "plaitPrintNumber";
+constexpr const char *kPrintLineSymbol = "plaitPrintLine";
+
+} // namespace plait::abi

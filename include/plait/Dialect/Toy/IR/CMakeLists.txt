@@ -1,0 +1,10 @@
+add_mlir_dialect(ToyOps toy)
+add_mlir_interface(ToyInterfaces)
+
+set(LLVM_TARGET_DEFINITIONS ToyEnums.td)
+mlir_tablegen(ToyEnums.h.inc -gen-enum-decls)
+mlir_tablegen(ToyEnums.cpp.inc -gen-enum-defs)
+set(LLVM_TARGET_DEFINITIONS ToyPatterns.td)
+mlir_tablegen(ToyPatterns.cpp.inc -gen-rewriters)
+add_public_tablegen_target(MLIRToyExtrasIncGen)
+add_dependencies(mlir-headers MLIRToyExtrasIncGen)

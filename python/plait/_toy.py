@@ -1,0 +1,138 @@
+"""Toy functions on NumPy arrays."""
+
+from __future__ import annotations
+
+import functools
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from plait import _core
+from plait._core import Error
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    Array = np.ndarray[Any, np.dtype[np.float64]]
+
+_MOST_THREADS = 1024
+
+
+def _tensors_of(value: Any, slot: _core.Slot) -> Iterator[Array]:
+    """The arrays in an argument, depth first."""
+    import numpy as np
+
+    if not slot.fields:
+        array = np.asarray(value)
+        if array.dtype.kind not in "biuf" or np.ma.is_masked(value):
+            found = "masked values" if np.ma.is_masked(value) else array.dtype
+            raise Error(f'"{slot.name}" must be real numbers, not {found}')
+        yield np.require(array, np.float64, "A")
+    for field in slot.fields:
+        named = isinstance(value, Mapping | np.ndarray)
+        try:
+            member = value[field.name] if named else getattr(value, field.name)
+        except (LookupError, ValueError, AttributeError):
+            raise Error(f'"{slot.name}" lacks the field "{field.name}"') from None
+        yield from _tensors_of(member, field)
+
+
+def _assemble(slot: _core.Slot, arrays: Iterator[Array]) -> Any:
+    if slot.fields:
+        return {field.name: _assemble(field, arrays) for field in slot.fields}
+    array = next(arrays)
+    return array if array.ndim else array[()]
+
+
+class ToyFunction:
+    """One def. It is compiled at the first call, and again for new shapes.
+
+    A function of numbers runs on each element of the arrays that it is given,
+    on every thread, and one compilation serves all shapes.
+    """
+
+    def __init__(self, function: _core.Function, threads: _core.Threads) -> None:
+        self.__name__ = function.name
+        self._function = function
+        self._threads = threads
+        self._kernel = functools.lru_cache(maxsize=32)(function.specialize)
+
+    def __repr__(self) -> str:
+        names = ", ".join(slot.name for slot in self._function.parameters)
+        return f"<Toy function {self.__name__}({names})>"
+
+    def __call__(self, /, *positional: Any, **named: Any) -> Any:
+        slots = self._function.parameters
+        wanted = [slot.name for slot in slots[len(positional) :]]
+        if len(positional) > len(slots) or set(named) != set(wanted):
+            raise TypeError(f"the arguments do not fit {self!r}")
+        values = [*positional, *(named[name] for name in wanted)]
+        inputs = [
+            array
+            for value, slot in zip(values, slots, strict=True)
+            for array in _tensors_of(value, slot)
+        ]
+        outputs = self._map(inputs) or self._run(inputs)
+        result = self._function.result
+        return _assemble(result, iter(outputs)) if result else None
+
+    @functools.cached_property
+    def _on_numbers(self) -> _core.Kernel | None:
+        def count(slots: list[_core.Slot]) -> int:
+            return sum(count(slot.fields) or 1 for slot in slots)
+
+        try:
+            return self._kernel(((),) * count(self._function.parameters), True)
+        except Error:
+            return None
+
+    def _map(self, inputs: list[Array]) -> list[Array]:
+        """Runs element by element; gives nothing if that would be wrong."""
+        import numpy as np
+
+        arrays = [i for i, array in enumerate(inputs) if array.ndim]
+        kernel = self._on_numbers if arrays else None
+        if not kernel or not all(kernel.maps_over[i] for i in arrays):
+            return []
+        try:
+            shape = np.broadcast_shapes(*(array.shape for array in inputs))
+        except ValueError:
+            return []  # The compiler will say where they meet.
+        outputs = [np.empty(shape) for _ in kernel.results]
+        stretched = [np.broadcast_to(array, shape) for array in inputs]
+        kernel.map(stretched, outputs, self._threads)
+        return outputs
+
+    def _run(self, inputs: list[Array]) -> list[Array]:
+        import numpy as np
+
+        kernel = self._kernel(tuple(array.shape for array in inputs), False)
+        outputs = [np.empty(shape) for shape in kernel.results]
+        kernel.run([np.require(array, None, "C") for array in inputs], outputs)
+        return outputs
+
+
+class ToyModule:
+    """The defs of a Toy file, as attributes."""
+
+    def __init__(self, functions: list[ToyFunction]) -> None:
+        vars(self).update({function.__name__: function for function in functions})
+
+    def __getattr__(self, name: str) -> ToyFunction:
+        known = ", ".join(vars(self))
+        raise AttributeError(f'the file has no def "{name}"; it has: {known}')
+
+
+def load_toy(path: str | os.PathLike[str], threads: int | None = None) -> ToyModule:
+    """Reads a Toy file. Its functions take and give NumPy arrays, and dicts
+    for structs. They use every core unless `threads` says otherwise."""
+    if threads is not None and not 1 <= threads <= _MOST_THREADS:
+        raise Error(f"threads must be from 1 to {_MOST_THREADS}")
+    try:
+        text = Path(path).read_bytes()
+    except OSError as error:
+        raise Error(f"cannot read {path}: {error.strerror}") from None
+    arena = _core.Threads(threads or 0)
+    functions = _core.load_toy(os.fspath(path), text)
+    return ToyModule([ToyFunction(function, arena) for function in functions])
