@@ -24,10 +24,9 @@ def build(root):
 @pytest.fixture(scope="session")
 def endless():
     """A FROM clause of 10^12 rows that takes no memory."""
-    hundred = ", ".join(f"({i})" for i in range(100))
-    return ", ".join(f"(VALUES {hundred}) {name}({name})" for name in "abcdef")
+    return "range(1000000000000) t(x)"
 
 
 @pytest.fixture(scope="session")
 def slow_query(endless):
-    return f"SELECT sum((a + b + c + d + e + f) % 7) FROM {endless}"
+    return f"SELECT sum(x % 7) FROM {endless}"

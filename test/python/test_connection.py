@@ -59,7 +59,7 @@ def test_results_and_streams_outlive_the_connection(con):
 
 
 def test_a_stream_computes_only_what_is_read(con, endless):
-    reader = con.stream(f"SELECT a + b + c + d + e + f AS total FROM {endless}")
+    reader = con.stream(f"SELECT x + 1 AS total FROM {endless}")
     assert isinstance(reader, pa.RecordBatchReader)
     assert reader.schema.names == ["total"]
     assert all(len(reader.read_next_batch()) > 0 for _ in range(3))

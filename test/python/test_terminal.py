@@ -96,7 +96,7 @@ def test_an_error_keeps_the_shell(start):
     assert 'did you mean ".mode"?' in shell.enter(".mod csv")
     assert "│      42 │" in shell.enter("SELECT 42;")
     shell.type(".qu\t")
-    shell.until(".quit")
+    shell.until("it ")
     shell.type("\r")
     assert shell.process.wait(20) == 0
 
@@ -184,7 +184,7 @@ def test_endless_output_ends_when_asked(build, endless, end):
     command = [build / "bin/plait", "--format=csv", "-c", f"SELECT * FROM {endless}"]
     pipe = subprocess.PIPE
     with subprocess.Popen(command, stdout=pipe, stderr=pipe) as process:
-        assert process.stdout.readline() == b"a,b,c,d,e,f\n"
+        assert process.stdout.readline() == b"x\n"
         if end == signal.SIGPIPE:
             process.stdout.close()
         else:
