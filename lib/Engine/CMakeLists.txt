@@ -8,6 +8,7 @@ add_library(Plait SHARED
   Rows.cpp
   Session.cpp
   Settings.cpp
+  UserFunctions.cpp
 )
 add_dependencies(Plait mlir-headers)
 target_compile_definitions(Plait PRIVATE PLAIT_VERSION="${PROJECT_VERSION}")

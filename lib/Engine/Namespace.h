@@ -1,6 +1,7 @@
 #pragma once
 
 #include "OpenFiles.h"
+#include "UserFunctions.h"
 #include "plait/Frontend/Sql/Frontend.h"
 #include "plait/Plait.h"
 #include "plait/Storage/Series.h"
@@ -35,6 +36,7 @@ public:
   void drop(const frontend::Drop &statement);
 
   Connection::TableFinder finder;
+  UserFunctions functions;
 
 private:
   const Entry &require(const frontend::Name &name, std::string_view what) const;
@@ -53,6 +55,13 @@ public:
   std::vector<std::string> names() override { return known.names(); }
   Expected<std::shared_ptr<const Table>>
   openFiles(const FileRequest &request) override;
+  TensorFunctionPtr findFunction(const std::string &name) override {
+    return known.functions.find(name);
+  }
+  std::vector<std::string> functionNames() override {
+    return known.functions.names();
+  }
+  std::optional<int64_t> firstLength(const Table &table, size_t column) override;
   std::shared_ptr<const Table> series(int64_t start, int64_t step,
                                       int64_t count) override {
     return storage::createSeries(start, step, count);

@@ -14,6 +14,10 @@ static Schema schemaOf(const std::vector<ColumnInfo> &columns) {
   return schema;
 }
 
+static const TimeZone *zoneOf(const std::vector<ColumnInfo> &columns) {
+  return columns.empty() ? nullptr : columns.front().zone;
+}
+
 void Result::State::append(std::vector<runtime::ChunkPtr> rows) {
   for (runtime::ChunkPtr &chunk : rows) {
     starts.push_back(starts.back() + chunk->size());
@@ -49,7 +53,7 @@ void Result::exportArrow(ArrowArrayStream *out) const {
       [rows = state, next = size_t{0}]() mutable {
         return next < rows->chunks.size() ? rows->chunks[next++] : nullptr;
       },
-      out);
+      out, zoneOf(columns()));
 }
 
 Result Stream::State::fetch(uint64_t wanted) {
@@ -120,7 +124,7 @@ void Stream::exportArrow(ArrowArrayStream *out) {
         ready.pop_back();
         return chunk;
       },
-      out);
+      out, zoneOf(columns()));
 }
 
 } // namespace plait

@@ -69,6 +69,12 @@ private:
   void apply(Call &call, frontend::Insert statement);
   void apply(Call &call, frontend::CopyTo statement);
   void apply(Call &call, const frontend::Drop &statement);
+  void apply(Call &call, const frontend::CreateFunction &statement) {
+    names.functions.create(statement);
+  }
+  void apply(Call &call, const frontend::DropFunction &statement) {
+    names.functions.drop(statement);
+  }
   void apply(Call &call, const frontend::Set &statement);
 
   static constexpr size_t kCachedPipelines = 1024;

@@ -2,22 +2,49 @@ add_plait_library(PlaitFormats
   Arrow/ArrayReader.cpp
   Arrow/Export.cpp
   Arrow/Import.cpp
+  Arrow/NestedReader.cpp
+  Csv/CsvFiles.cpp
+  Csv/CsvLines.cpp
+  Csv/CsvTable.cpp
+  Csv/Sniffer.cpp
+  Csv/Tokenizer.cpp
+  FileSetTable.cpp
   Files.cpp
+  FormatNames.cpp
   InputFile.cpp
+  Options.cpp
   Parquet/AccountedPool.cpp
   Parquet/ChunkReader.cpp
   Parquet/DefinitionLevels.cpp
   Parquet/FooterStatistics.cpp
   Parquet/HybridDecoder.cpp
+  Parquet/NestedColumns.cpp
   Parquet/PageValues.cpp
   Parquet/ParquetFile.cpp
   Parquet/ParquetTable.cpp
+  PathColumns.cpp
   SchemaUnion.cpp
+  Text/BlockFeed.cpp
+  Text/CellConverter.cpp
+  Text/Evidence.cpp
+  Text/Literals.cpp
+  Text/TextFile.cpp
   ValueConverter.cpp
+  Write/ArrowEncoder.cpp
+  Write/ParquetEncoder.cpp
+  Write/Partitions.cpp
+  Write/RecordBatches.cpp
+  Write/StagedPath.cpp
+  Write/TextEncoder.cpp
+  Write/TextFormats.cpp
+  Write/Writer.cpp
 
   LINK_LIBS
+  PlaitCatalog
   PlaitStorage
   Arrow::arrow_shared
   Parquet::parquet_shared
+  Iconv::Iconv
+  simdjson::simdjson
 )
 target_include_directories(PlaitFormats PRIVATE .)

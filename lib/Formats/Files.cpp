@@ -1,47 +1,120 @@
 #include "plait/Formats/Files.h"
 
+#include "Csv/CsvTable.h"
+#include "FileSetTable.h"
+#include "FormatNames.h"
 #include "Parquet/ParquetTable.h"
 #include "plait/Support/Error.h"
-#include "plait/Support/Text.h"
 
 #include <format>
 
 namespace plait::formats {
 namespace {
 
-std::string formatOf(const InputFile &file) {
-  std::filesystem::path name = foldCase(file.path());
-  if (name.extension() == ".gz" || name.extension() == ".zst")
-    name = name.stem();
-  const std::string extension = name.extension();
-  if (extension == ".parquet" || extension == ".parq" || extension == ".pq")
-    return "parquet";
-  if (extension == ".csv" || extension == ".tsv")
-    return "csv";
-  if (extension == ".json" || extension == ".jsonl" || extension == ".arrow")
-    return extension.substr(1);
-  file.fail("its extension names no format; use read_parquet or read_csv");
+std::string formatOf(const std::vector<InputFile> &files) {
+  const std::string_view format = formatOfPath(files.front().path());
+  for (const InputFile &file : files) {
+    const std::string_view own = formatOfPath(file.path());
+    if (own.empty())
+      file.fail("its extension names no format; use read_parquet, read_csv, "
+                "read_json or read_arrow");
+    if (own != format)
+      file.fail(
+          std::format("it is {}, but the files before it are {}", own, format));
+  }
+  return std::string(format);
 }
+
+class OpenFileSet final : public FileSet {
+public:
+  OpenFileSet(const FileRequest &request, std::shared_ptr<MemoryAccount> memory)
+      : memory(std::move(memory)), files(findFiles(request.patterns)) {
+    if (files.empty())
+      throw Error("the list of files is empty");
+    Options options(request.options);
+    std::string format = request.format;
+    if (format.empty())
+      format = request.isCopy ? formatOfCopy(files.front().path(), options)
+                              : formatOf(files);
+    options.owner = (request.isCopy ? "COPY from " : "read_") + format;
+    pathOptions.emplace(options);
+    if (options.flag({"union_by_name"}) == false)
+      throw Error("columns are always matched by name");
+    adopt(openFormat(format, request, options));
+  }
+
+  std::shared_ptr<const Table> table() const override { return current; }
+
+  bool isGuessed() const override { return hasGuesses(current->everything()); }
+  void noteScan() override { current->expectScan(); }
+  void relyOn(size_t column) override { current->relyOn(column); }
+
+  bool confirmTypes(const Checkpoint &checkpoint) override {
+    const Extent unread = current->unread();
+    if (!hasGuesses(unread))
+      return true;
+    std::shared_ptr<const FileTable> revised =
+        current->format->survey(unread, *memory, checkpoint);
+    if (unread.files.size() == files.size()) {
+      confirmed.insert(unread.columns.begin(), unread.columns.end());
+      hasAllColumns = true;
+    }
+    if (!revised)
+      return true;
+    adopt(std::move(revised));
+    return false;
+  }
+
+private:
+  std::shared_ptr<const FileTable> openFormat(const std::string &format,
+                                              const FileRequest &request,
+                                              Options &options) const {
+    if (format == "csv")
+      return openCsv(files, request, options, *memory);
+    options.rejectOthers();
+    if (!request.isCopy && (!request.columns.empty() || !request.types.empty()))
+      throw Error(std::format("the types of {} cannot be declared", format));
+    return openParquet(files);
+  }
+
+  void adopt(std::shared_ptr<const FileTable> format) {
+    PathColumns paths(files, *pathOptions, format->schema(), memory);
+    current =
+        std::make_shared<FileSetTable>(std::move(format), std::move(paths));
+  }
+
+  bool hasGuesses(const Extent &extent) const {
+    const FileTable &format = *current->format;
+    return !extent.files.empty() &&
+           ((format.mayLackColumns() && !hasAllColumns) ||
+            std::ranges::any_of(extent.columns, [&](size_t column) {
+              return format.isGuessed(column) && !confirmed.contains(column);
+            }));
+  }
+
+  std::shared_ptr<MemoryAccount> memory;
+  std::vector<InputFile> files;
+  std::optional<PathOptions> pathOptions;
+  std::shared_ptr<FileSetTable> current;
+  /// What a survey of all the files has settled.
+  std::set<size_t> confirmed;
+  bool hasAllColumns = false;
+};
 
 } // namespace
 
-// A Parquet table holds only footers, which Arrow allocates outside `memory`.
-// NOLINTBEGIN(performance-unnecessary-value-param)
+std::unique_ptr<FileSet> FileSet::open(const FileRequest &request,
+                                       std::shared_ptr<MemoryAccount> memory) {
+  return std::make_unique<OpenFileSet>(request, std::move(memory));
+}
+
 std::shared_ptr<const Table> openFiles(const FileRequest &request,
                                        std::shared_ptr<MemoryAccount> memory) {
-  std::vector<InputFile> files = findFiles(request.patterns);
-  if (files.empty())
-    throw Error("the list of files is empty");
-  const std::string format =
-      request.format.empty() ? formatOf(files.front()) : request.format;
-  if (format != "parquet")
-    files.front().fail(
-        std::format("reading the {} format is not implemented", format));
-  if (!request.options.empty())
-    throw Error(std::format("read_parquet has no option \"{}\"",
-                            request.options.front().first));
-  return openParquet(std::move(files));
+  const std::unique_ptr<FileSet> files =
+      FileSet::open(request, std::move(memory));
+  while (!files->confirmTypes([] {})) {
+  }
+  return files->table();
 }
-// NOLINTEND(performance-unnecessary-value-param)
 
 } // namespace plait::formats

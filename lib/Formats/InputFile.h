@@ -13,6 +13,7 @@ public:
   explicit InputFile(std::string path);
 
   const std::string &path() const { return name; }
+  uint64_t byteSize() const { return size; }
 
   /// Throws `Error` if its size or time of change is no longer the same.
   void checkUnchanged() const;

@@ -2,14 +2,10 @@
 
 #include "Lanes.h"
 #include "plait/Catalog/Batch.h"
+#include "plait/Storage/SimdTargets.h"
 
 #include <bit>
 
-// What remains is AVX3_DL, AVX2, NEON and the baseline. The other targets would
-// cost as much to compile and gain little.
-#define HWY_DISABLED_TARGETS                                                   \
-  (HWY_AVX10_2 | HWY_AVX3_SPR | HWY_AVX3_ZEN4 | HWY_AVX3 | HWY_SSE4 |          \
-   HWY_SSSE3 | HWY_ALL_SVE | HWY_NEON_BF16)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "Simd.cpp"
 #include <hwy/cache_control.h>

@@ -1,26 +1,49 @@
 #pragma once
 
+#include "plait/Catalog/FileRequest.h"
 #include "plait/Catalog/Table.h"
 
+#include <functional>
 #include <memory>
-#include <string>
-#include <utility>
-#include <vector>
 
 namespace plait::formats {
 
-/// The files that a FROM clause names.
-struct FileRequest {
-  /// `parquet` or `csv`, as in `read_csv`; empty to go by the extension.
-  std::string format;
-  /// Paths or globs.
-  std::vector<std::string> patterns;
-  /// Named arguments, their names in lower case.
-  std::vector<std::pair<std::string, Value>> options;
+/// Throws `Error` to stop a long pass.
+using Checkpoint = std::function<void()>;
+
+/// The files of one request, for the length of one statement.
+///
+/// The types of a text format are at first a guess from the start of each file.
+/// A scan throws `Error` at a value that refutes it. So the statement must call
+/// `confirmTypes` before it shows rows, an error or any other effect, and start
+/// again if that gives false. Types only widen, so this comes to an end.
+///
+/// Methods run on the threads of the caller's TBB arena, and throw `Error`,
+/// naming the file and the cause.
+class FileSet {
+public:
+  /// Reads what it takes to guess the columns.
+  static std::unique_ptr<FileSet> open(const FileRequest &request,
+                                       std::shared_ptr<MemoryAccount> memory);
+  virtual ~FileSet() = default;
+
+  /// It may outlive the set.
+  virtual std::shared_ptr<const Table> table() const = 0;
+
+  /// Whether `confirmTypes` could give false.
+  virtual bool isGuessed() const = 0;
+  /// Says that the statement names the table once more. Call this before any
+  /// scan, as the next.
+  virtual void noteScan() = 0;
+  /// Says that it depends on a column's type, even if no scan reads the column.
+  virtual void relyOn(size_t column) = 0;
+  /// Whether the types hold for all that the scans of `table()` set out to
+  /// read, or for everything if one has not begun. It reads only what no scan
+  /// has read to the end. After false, `table()` is a new one.
+  virtual bool confirmTypes(const Checkpoint &checkpoint) = 0;
 };
 
-/// Reads what it takes to know the columns, on the threads of the caller's TBB
-/// arena. Throws `Error`, naming the file and the cause.
+/// A table whose types need no confirming.
 std::shared_ptr<const Table> openFiles(const FileRequest &request,
                                        std::shared_ptr<MemoryAccount> memory);
 

@@ -91,6 +91,10 @@ public:
     return value + (tie ? value % 2 : 1);
   }
 
+  /// `h:m[:s[.f]] [AM|PM]` and any blanks, in units of 10^-`places` seconds,
+  /// where `places` is 6 or 9. It consumes text even if it fails.
+  std::optional<int64_t> clock(int places);
+
   /// An offset from UTC in seconds: `Z`, `UTC`, `+02`, `-0330` or `+05:45:30`.
   std::optional<int64_t> utcOffset();
 

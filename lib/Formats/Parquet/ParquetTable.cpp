@@ -3,6 +3,7 @@
 #include "AccountedPool.h"
 #include "ChunkReader.h"
 #include "FooterStatistics.h"
+#include "NestedColumns.h"
 #include "SchemaUnion.h"
 #include "plait/Storage/SliceScan.h"
 #include "plait/Support/Error.h"
@@ -16,7 +17,7 @@
 namespace plait::formats {
 namespace {
 
-class ParquetTable final : public Table {
+class ParquetTable final : public FileTable {
 public:
   explicit ParquetTable(std::vector<ParquetFile> opened);
 
@@ -30,11 +31,13 @@ public:
   }
   std::optional<double> estimateSelectivity(
       std::span<const ScanFilter> filters) const noexcept override;
-  bool ownsStrings() const noexcept override { return false; }
-  std::unique_ptr<Scan> scan(ScanRequest request,
-                             MemoryAccount &memory) const override;
+  SourceFactory read(Extent extent, std::span<const ScanFilter> filters,
+                     MemoryAccount &memory) const override;
 
   std::span<const RowGroup> rowGroups() const { return groups; }
+  size_t positionOf(const ParquetFile &file) const {
+    return &file - files.data();
+  }
 
   /// Gathered on first use, since most queries name few of the columns.
   const FooterStatistics &footersOn(size_t column) const {
@@ -62,25 +65,32 @@ private:
 };
 
 /// Reads a row group as a morsel, with one file open at a time.
-class RowGroupSource final : public storage::SliceSource {
+class RowGroupSource final : public FileSource {
 public:
-  RowGroupSource(const ParquetTable &table, MemoryAccount &memory)
-      : table(table), memory(memory), pool(memory),
-        chunks(table.schema().size()) {}
+  RowGroupSource(const ParquetTable &table, std::span<const size_t> wanted,
+                 MemoryAccount &memory)
+      : table(table), wanted(wanted), memory(memory), pool(memory),
+        chunks(table.schema().size()), nestedChunks(chunks.size()) {}
 
   bool openMorsel(uint64_t position) override {
     std::ranges::fill(chunks, nullptr);
+    std::ranges::fill(nestedChunks, nullptr);
     const std::span<const RowGroup> groups = table.rowGroups();
-    if (position >= groups.size() || groups[position].file != group.file)
+    if (position >= wanted.size() ||
+        groups[wanted[position]].file != group.file) {
       reader.reset();
-    if (position >= groups.size())
+      nestedReader.reset();
+    }
+    if (position >= wanted.size())
       return false;
-    morsel = position;
-    group = groups[position];
+    morsel = wanted[position];
+    group = groups[morsel];
     first = end = 0;
     group.file->input.checkUnchanged();
     return true;
   }
+
+  size_t file() const override { return table.positionOf(*group.file); }
 
   storage::Bounds bounds(size_t column) override {
     return table.footersOn(column).chunks[morsel].bounds();
@@ -94,12 +104,14 @@ public:
     return end - first;
   }
 
-  storage::Slice read(size_t column, const storage::Selection &) override {
+  storage::Slice read(size_t column, const storage::Selection &selection) override {
     const auto &stored = group.file->columns[column];
     if (!stored)
       return storage::Slice::allNull();
     return group.file->input.reading(
         [&] {
+          if (!stored->nestedLeaves.empty())
+            return nestedChunk(column, *stored).read(first, selection);
           if (!chunks[column])
             chunks[column] = openChunk(column, *stored);
           return chunks[column]->read(first, end - first);
@@ -108,6 +120,15 @@ public:
   }
 
 private:
+  NestedChunkReader &nestedChunk(size_t column, const ParquetColumn &stored) {
+    if (!nestedReader)
+      nestedReader = openForNested(*group.file, pool);
+    if (!nestedChunks[column])
+      nestedChunks[column] = std::make_unique<NestedChunkReader>(
+          nestedReader, group.index, stored, table.schema()[column].type, memory);
+    return *nestedChunks[column];
+  }
+
   std::unique_ptr<ChunkReader> openChunk(size_t column,
                                          const ParquetColumn &stored) {
     if (!reader)
@@ -131,11 +152,15 @@ private:
   }
 
   const ParquetTable &table;
+  /// The row groups of the scan.
+  std::span<const size_t> wanted;
   MemoryAccount &memory;
   AccountedPool pool;
   std::unique_ptr<parquet::ParquetFileReader> reader;
+  std::shared_ptr<parquet::arrow::FileReader> nestedReader;
   /// Each is opened when a row first needs it.
   std::vector<std::unique_ptr<ChunkReader>> chunks;
+  std::vector<std::unique_ptr<NestedChunkReader>> nestedChunks;
   uint64_t morsel = 0;
   RowGroup group;
   uint64_t first = 0;
@@ -189,17 +214,22 @@ std::optional<double> ParquetTable::estimateSelectivity(
          std::max(1.0, estimateRows());
 }
 
-std::unique_ptr<Scan> ParquetTable::scan(ScanRequest request,
-                                         MemoryAccount &memory) const {
-  return storage::scanSlices(
-      *this, std::move(request), memory, [this, &memory] {
-        return std::make_unique<RowGroupSource>(*this, memory);
-      });
+FileTable::SourceFactory ParquetTable::read(Extent extent,
+                                            std::span<const ScanFilter> filters,
+                                            MemoryAccount &memory) const {
+  std::vector<size_t> wanted;
+  for (size_t group = 0; group < groups.size(); ++group)
+    if (std::ranges::binary_search(extent.files,
+                                   positionOf(*groups[group].file)))
+      wanted.push_back(group);
+  return [this, wanted, &memory] {
+    return std::make_unique<RowGroupSource>(*this, wanted, memory);
+  };
 }
 
 } // namespace
 
-std::shared_ptr<const Table> openParquet(std::vector<InputFile> inputs) {
+std::shared_ptr<const FileTable> openParquet(std::vector<InputFile> inputs) {
   std::vector<ParquetFile> files;
   files.reserve(inputs.size());
   for (InputFile &input : inputs)

@@ -42,7 +42,8 @@ Source Binder::scanFiles(const FileRequest &request) {
   }
   // `data/trips.csv.gz` is called `trips`, as two files may be.
   const StringRef path = request.patterns.front();
-  Source source = scan(*table, llvm::sys::path::filename(path).split('.').first);
+  Source source =
+      scan(*table, llvm::sys::path::filename(path).split('.').first);
   for (const auto [position, named] : llvm::enumerate(source.names.all()))
     fileColumns[named.column] = {table->get(), position};
   return source;

@@ -1,0 +1,176 @@
+#include "ArrowStatus.h"
+#include "Encoder.h"
+#include "RecordBatches.h"
+
+#include <arrow/array/builder_binary.h>
+#include <arrow/record_batch.h>
+#include <arrow/util/thread_pool.h>
+#include <parquet/arrow/schema.h>
+#include <parquet/arrow/writer.h>
+#include <parquet/file_writer.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_group.h>
+
+namespace plait::formats {
+namespace {
+
+/// Lets Arrow encode the columns of a batch on our threads. Arrow spawns a task
+/// for each and then sleeps, so this thread joins in before the last returns.
+class ColumnExecutor final : public arrow::internal::Executor {
+public:
+  explicit ColumnExecutor(size_t columns) : columns(columns) {}
+  ~ColumnExecutor() noexcept override = default;
+
+  int GetCapacity() override { return tbb::this_task_arena::max_concurrency(); }
+
+private:
+  using Task = arrow::internal::FnOnce<void()>;
+
+  arrow::Status SpawnReal(arrow::internal::TaskHints, Task task,
+                          arrow::StopToken, StopCallback &&) override {
+    group.run([once = std::make_shared<Task>(std::move(task))] {
+      std::move (*once)();
+    });
+    if (++spawned % columns == 0)
+      group.wait();
+    return arrow::Status::OK();
+  }
+
+  size_t columns;
+  size_t spawned = 0;
+  tbb::task_group group;
+};
+
+constexpr int kIntervalSize = 12;
+
+/// Parquet's interval is three unsigned numbers: months, days and milliseconds.
+std::shared_ptr<arrow::Array> packIntervals(const arrow::Array &array) {
+  using Parts = arrow::MonthDayNanoIntervalType::c_type;
+  constexpr int64_t kNanosPerMilli = 1'000'000;
+  arrow::FixedSizeBinaryBuilder builder(
+      arrow::fixed_size_binary(kIntervalSize));
+  for (int64_t row = 0; row < array.length(); ++row) {
+    if (array.IsNull(row)) {
+      orThrow(builder.AppendNull());
+      continue;
+    }
+    const auto [months, days, nanos] = array.data()->GetValues<Parts>(1)[row];
+    const int64_t millis = nanos / kNanosPerMilli;
+    if (months < 0 || days < 0 || nanos < 0 || millis > UINT32_MAX ||
+        nanos % kNanosPerMilli != 0)
+      throw Error("Parquet holds no INTERVAL that is negative, is finer than "
+                  "milliseconds or has over 1193 hours; cast it to TEXT");
+    const std::array parts{months, days, static_cast<int32_t>(millis)};
+    orThrow(builder.Append(reinterpret_cast<const uint8_t *>(parts.data())));
+  }
+  return orThrow(builder.Finish());
+}
+
+/// Each `write` makes a row group.
+class ParquetEncoder final : public Encoder {
+public:
+  ParquetEncoder(const Schema &schema,
+                 const std::shared_ptr<parquet::WriterProperties> &properties,
+                 Output output)
+      : schema(schema), fields(arrowSchemaOf(schema)), executor(schema.size()) {
+    for (int i = 0; i < std::ssize(schema); ++i)
+      if (schema[i].type == TypeId::Interval)
+        fields = orThrow(
+            fields->SetField(i, fields->field(i)->WithType(
+                                    arrow::fixed_size_binary(kIntervalSize))));
+    const auto options = parquet::ArrowWriterProperties::Builder()
+                             .set_use_threads(true)
+                             ->set_executor(&executor)
+                             ->build();
+    orThrow(parquet::arrow::FileWriter::Make(
+        properties->memory_pool(),
+        parquet::ParquetFileWriter::Open(
+            std::move(output), describe(*properties, *options), properties),
+        fields, options, &writer));
+  }
+
+  void write(const Writer::Chunks &chunks) override {
+    std::vector<arrow::RecordBatchVector> batches(chunks.size());
+    tbb::parallel_for(size_t{0}, chunks.size(),
+                      [&](size_t i) { batches[i] = convert(chunks[i]); });
+    orThrow(writer->NewBufferedRowGroup());
+    for (const arrow::RecordBatchVector &some : batches)
+      for (const auto &batch : some)
+        orThrow(writer->WriteRecordBatch(*batch));
+  }
+
+  void finish() override { orThrow(writer->Close()); }
+
+private:
+  std::shared_ptr<parquet::schema::GroupNode>
+  describe(const parquet::WriterProperties &properties,
+           const parquet::ArrowWriterProperties &options) const {
+    using namespace parquet::schema;
+    std::shared_ptr<parquet::SchemaDescriptor> usual;
+    orThrow(parquet::arrow::ToParquetSchema(fields.get(), properties, options,
+                                            &usual));
+    NodeVector nodes;
+    for (int i = 0; i < std::ssize(schema); ++i)
+      nodes.push_back(schema[i].type == TypeId::Interval
+                          ? PrimitiveNode::Make(
+                                schema[i].name, parquet::Repetition::OPTIONAL,
+                                parquet::LogicalType::Interval(),
+                                parquet::Type::FIXED_LEN_BYTE_ARRAY,
+                                kIntervalSize)
+                          : usual->group_node()->field(i));
+    return std::static_pointer_cast<GroupNode>(
+        GroupNode::Make("schema", parquet::Repetition::REQUIRED, nodes));
+  }
+
+  arrow::RecordBatchVector
+  convert(const std::shared_ptr<const storage::Chunk> &chunk) const {
+    arrow::RecordBatchVector batches = recordBatchesOf(schema, chunk);
+    for (auto &batch : batches)
+      for (int i = 0; i < std::ssize(schema); ++i)
+        if (schema[i].type == TypeId::Interval)
+          batch = orThrow(batch->SetColumn(i, fields->field(i),
+                                           packIntervals(*batch->column(i))));
+    return batches;
+  }
+
+  const Schema &schema;
+  std::shared_ptr<arrow::Schema> fields;
+  ColumnExecutor executor;
+  std::unique_ptr<parquet::arrow::FileWriter> writer;
+};
+
+} // namespace
+
+OutputFormat parquetOutput(const OutputRequest &request) {
+  constexpr uint64_t kUsualGroupRows = 122'880;
+  const std::string codec =
+      request.options
+          .choice({"compression", "codec"},
+                  {"snappy", "zstd", "gzip", "brotli", "lz4", "lz4_raw", "none",
+                   "uncompressed"})
+          .value_or("snappy");
+  const std::optional<uint64_t> groupRows =
+      request.options.count({"row_group_size"});
+  if (groupRows == 0U)
+    request.options.reject("row_group_size", "a whole number from 1 up", "0");
+
+  parquet::WriterProperties::Builder builder;
+  builder.memory_pool(arrow::system_memory_pool())
+      ->enable_store_decimal_as_integer()
+      ->compression(orThrow(arrow::util::Codec::GetCompressionType(
+          codec == "none" ? "uncompressed"
+                          : (codec == "lz4" ? "lz4_raw" : codec))));
+  if (groupRows)
+    builder.max_row_group_length(static_cast<int64_t>(*groupRows));
+  if (const auto level = request.options.count({"compression_level"}))
+    builder.compression_level(static_cast<int>(std::min<uint64_t>(*level, 99)));
+  return {.extension = ".parquet",
+          .groupRows = groupRows.value_or(kUsualGroupRows),
+          .open = [&schema = request.schema,
+                   properties = builder.build()](Output output) {
+            return std::make_unique<ParquetEncoder>(schema, properties,
+                                                    std::move(output));
+          }};
+}
+
+} // namespace plait::formats

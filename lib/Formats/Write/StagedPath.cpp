@@ -1,0 +1,53 @@
+#include "StagedPath.h"
+
+#include "ArrowStatus.h"
+
+#include <arrow/io/file.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <format>
+#include <random>
+
+namespace plait::formats {
+
+namespace fs = std::filesystem;
+
+StagedPath::StagedPath(const fs::path &target)
+    : resolved(fs::weakly_canonical(fs::absolute(target))) {
+  if (!resolved.has_filename())
+    resolved = resolved.parent_path();
+  std::random_device random;
+  staged = resolved.parent_path() /
+           std::format(".plait-{:08x}{:08x}.tmp", random(), random());
+}
+
+StagedPath::~StagedPath() {
+  std::error_code ignored;
+  fs::remove_all(staged, ignored);
+}
+
+Output StagedPath::createFile() const {
+  const fs::file_status old = fs::status(resolved);
+  if (!fs::exists(old))
+    return createNewFile(staged);
+  // Renaming would get round the protection.
+  if (access(resolved.c_str(), W_OK) != 0)
+    throw Error(std::generic_category().message(errno));
+  Output output = createNewFile(staged, old.permissions());
+  fs::permissions(staged, old.permissions());
+  return output;
+}
+
+void StagedPath::renameToTarget() const { fs::rename(staged, resolved); }
+
+Output createNewFile(const fs::path &path, fs::perms permissions) {
+  const int descriptor =
+      open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+           static_cast<mode_t>(permissions));
+  if (descriptor < 0)
+    throw Error(std::generic_category().message(errno));
+  return orThrow(arrow::io::FileOutputStream::Open(descriptor));
+}
+
+} // namespace plait::formats
