@@ -5,9 +5,11 @@
 #define PLAIT_FOR_EACH_FUNCTION(X)                                             \
   X(acos, 1)                                                                   \
   X(asin, 1)                                                                   \
-  X(atan, 1) X(atan2, 2) X(cbrt, 1) X(cos, 1) X(cosh, 1) X(erf, 1) X(exp, 1)   \
-      X(expm1, 1) X(log, 1) X(log10, 1) X(log1p, 1) X(log2, 1) X(pow, 2)       \
-          X(sin, 1) X(sinh, 1) X(tan, 1) X(tanh, 1)
+  X(atan, 1)                                                                   \
+  X(atan2, 2)                                                                  \
+  X(cbrt, 1) X(cos, 1) X(cosh, 1) X(erf, 1) X(exp, 1) X(expm1, 1) X(log, 1)    \
+      X(log10, 1) X(log1p, 1) X(log2, 1) X(pow, 2) X(sin, 1) X(sinh, 1)        \
+          X(tan, 1) X(tanh, 1)
 
 #ifdef __x86_64__
 #define PLAIT_FOR_EACH_WIDE_FORM(X, name, arity)                               \
@@ -20,8 +22,8 @@
 #define PLAIT_FOR_EACH_FORM(X, name, arity)                                    \
   X(name, arity, d, 1)                                                         \
   X(name, arity, d, 2)                                                         \
-  X(name, arity, f, 1) X(name, arity, f, 4)                                    \
-      PLAIT_FOR_EACH_WIDE_FORM(X, name, arity)
+  X(name, arity, f, 1)                                                         \
+  X(name, arity, f, 4) PLAIT_FOR_EACH_WIDE_FORM(X, name, arity)
 
 // sleef.h declares only the forms that the compiler's flags allow, and nothing
 // here needs more than their addresses. Each form picks the best instructions

@@ -14,6 +14,7 @@ add_plait_library(PlaitRuntime
   Sort.cpp
   SortedBuffer.cpp
   TableFeed.cpp
+  Tensors.cpp
   Threads.cpp
   ValueKernels.cpp
   Window/NthSmallest.cpp

@@ -42,6 +42,8 @@ public:
   bool mayContinue() const { return !query.isStopped(); }
   Arena &lastingStrings() { return query.lastingStrings(index); }
 
+  std::byte *workspace(size_t size);
+
   /// Whether the source had no morsel left.
   bool isExhausted() const { return exhausted; }
   /// One past the last position that the worker has read.
@@ -77,6 +79,7 @@ private:
   Context forBatch;
   Context forStates;
   std::string lastKernelError;
+  Buffer room;
   /// Made on first use, since seeding asks the system.
   std::optional<std::mt19937_64> generator;
   bool inMorsel = false;

@@ -13,12 +13,13 @@ build = root / lit_config.params.get("build", "build/release")
 lit_config.maxIndividualTestTime = 60
 
 config.name = "Plait"
-config.suffixes = [".mlir", ".sql", ".test"]
+config.suffixes = [".mlir", ".sql", ".test", ".toy"]
 config.excludes = ["Inputs"]
 config.test_format = lit.formats.ShTest()
 config.test_source_root = str(root / "test/lit")
 config.test_exec_root = str(build / "test/lit")
 config.substitutions.append(("%python", sys.executable))
+config.environment["PLAIT_VERIFY_IR"] = "1"
 config.environment["PATH"] = os.pathsep.join(
     [
         str(build / "bin"),

@@ -1,8 +1,6 @@
 #include "plait/Engine/Toy.h"
-#include "plait/Support/Text.h"
 
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 #include <cstdio>
 
@@ -44,16 +42,13 @@ struct Options {
 };
 
 std::optional<plait::Error> process(const Options &options) {
-  const std::string &path = options.path;
-  const auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
-  if (!file)
-    return plait::Error("cannot read " + plait::printable(path) + ": " +
-                        file.getError().message());
-  const plait::engine::ToySource source{
-      path == "-" ? "<stdin>" : path, (*file)->getBuffer().str(),
-      options.language == Language::ByExtension
-          ? path.ends_with(".mlir")
-          : options.language == Language::Mlir};
+  auto read = plait::engine::readToy(options.path, /*orStdin=*/true);
+  if (!read)
+    return read.error();
+  plait::engine::ToySource &source = *read;
+  source.isMlir = options.language == Language::ByExtension
+                      ? source.name.ends_with(".mlir")
+                      : options.language == Language::Mlir;
   if (options.emit == static_cast<ToyStage>(kJit))
     return runToy(source, options.optimize);
   plait::Expected<std::string> text =

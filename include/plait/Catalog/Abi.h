@@ -100,6 +100,8 @@ struct Worker {
   void *sink = nullptr;
   KernelContext *kernels = nullptr;
   AggregateContext *aggregates = nullptr;
+  /// The worker's own, in a query that EXPLAIN ANALYZE runs.
+  uint64_t *counters = nullptr;
 };
 
 /// How a pipeline ended: `kStopped` if the runtime knows why, else with an
@@ -165,6 +167,15 @@ uint64_t plaitDraw(Worker *worker) noexcept;
 
 uint64_t plaitHashString(uint64_t low, uint64_t high) noexcept;
 
+/// Room for the pipeline's own use, until it returns.
+std::byte *plaitWorkspace(Worker *worker, uint64_t size) noexcept;
+
+/// Makes an array or a struct of one row of a `TensorKernel`'s result columns.
+/// Its bytes last as long as the current batch.
+int32_t plaitPackTensors(Worker *worker, const LogicalType *type,
+                         void *const *columns, int64_t row,
+                         Datum *result) noexcept;
+
 /// Negative, zero or positive.
 int32_t plaitCompareStrings(uint64_t lowA, uint64_t highA, uint64_t lowB,
                             uint64_t highB) noexcept;
@@ -188,6 +199,8 @@ KernelStatus plaitCast(KernelContext *context, const LogicalType *types,
   X(plaitRank)                                                                 \
   X(plaitNarrowBucket)                                                         \
   X(plaitDraw)                                                                 \
+  X(plaitWorkspace)                                                            \
+  X(plaitPackTensors)                                                          \
   X(plaitHashString)                                                           \
   X(plaitCompareStrings)                                                       \
   X(plaitContains)                                                             \

@@ -14,6 +14,9 @@ struct ToySource {
   bool isMlir = false;
 };
 
+/// Reads a file; `-` is the standard input only if `orStdin`.
+Expected<ToySource> readToy(const std::string &path, bool orStdin = false);
+
 /// Every def, in order.
 Expected<std::vector<TensorFunctionPtr>> loadToyFunctions(ToySource source);
 

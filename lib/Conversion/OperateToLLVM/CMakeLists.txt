@@ -3,7 +3,9 @@ add_mlir_conversion_library(PlaitOperateToLLVM
   Arithmetic.cpp
   Code.cpp
   Expressions.cpp
+  Invocations.cpp
   Joins.cpp
+  KernelCall.cpp
   OperateToLLVM.cpp
   RowLoop.cpp
   SqlValues.cpp

@@ -16,6 +16,7 @@ SqlValue ExpressionWriter::write(Value value) {
   SqlValue result =
       llvm::TypeSwitch<Operation *, SqlValue>(value.getDefiningOp())
           .Case([&](sql::ColumnOp op) { return row.read(op.getColumn()); })
+          .Case([&](sql::InvokeOp op) { return row.invoke(*this, op); })
           .Case<sql::AddOp, sql::SubOp, sql::MulOp, sql::DivOp, sql::ModOp>(
               [&](Operation *op) { return writeArithmetic(op); })
           .Case<sql::ConstantOp, sql::CompareOp, sql::InOp, sql::IsNullOp,

@@ -7,6 +7,8 @@
 
 namespace mlir::operate {
 
+class ExpressionWriter;
+
 /// The columns of the row that a loop is at.
 class Row {
 public:
@@ -22,6 +24,8 @@ public:
   SqlValue read(sql::ColumnAttr column) const { return readers.at(column)(); }
 
   sql::ColumnFacts facts;
+  /// Gives the result of a user's function for this row; see `Invocations`.
+  std::function<SqlValue(ExpressionWriter &, sql::InvokeOp)> invoke;
 
 private:
   DenseMap<sql::ColumnAttr, std::function<SqlValue()>> readers;

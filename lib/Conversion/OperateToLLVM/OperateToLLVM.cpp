@@ -19,7 +19,6 @@ FailureOr<Bindings> lowerPipeline(RunOp run, SymbolTable &functions,
   ResultOp result = run->getParentOfType<PlanOp>().getResultOp();
   if (failed(RowLoop(code, *pipeline, result.getColumns()).write()))
     return failure();
-  code.finish();
 
   if (const std::optional<StringRef> name = run.getMerge()) {
     Code merge(target, *name, bindings,

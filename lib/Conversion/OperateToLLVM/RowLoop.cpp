@@ -10,6 +10,10 @@ using sql::ColumnAttr;
 constexpr int64_t kBatch = offsetof(abi::Worker, batch);
 
 LogicalResult RowLoop::write() {
+  pipeline.function->walk([&](sql::InvokeOp) {
+    if (!invocations)
+      invocations.emplace(code, row);
+  });
   Block *nextBatch = code.createBlock();
   Block *rowStart = code.createBlock(code.i64);
   Block *rowEnd = nextRow = code.createBlock();
@@ -30,8 +34,10 @@ LogicalResult RowLoop::write() {
   for (Operation *op : pipeline.chain) {
     if (failed(checkColumns(op)))
       return failure();
+    if (invocations)
+      stageCalls(op);
     llvm::TypeSwitch<Operation *>(op)
-        .Case<FilterOp, MapOp, ExpandOp, DrawOp, HashJoinProbeOp,
+        .Case<FilterOp, MapOp, ExpandOp, DrawOp, CountRowsOp, HashJoinProbeOp,
               HashJoinSourceOp, PlainAggregateSourceOp, GroupAggregateSourceOp,
               BufferSourceOp, func::ReturnOp>(
             [&](auto step) { writeOp(step); });
@@ -41,6 +47,8 @@ LogicalResult RowLoop::write() {
   code.enter(rowEnd);
   const Value next = code.add(position, code.word(1));
   code.repeatIf(code.compare(Compare::ne, next, size), rowStart, next);
+  if (invocations)
+    invocations->drain();
   if (afterBatch)
     afterBatch();
   code.jump(nextBatch);
@@ -48,6 +56,9 @@ LogicalResult RowLoop::write() {
   code.enter(end);
   if (afterAll)
     afterAll();
+  code.finish();
+  if (invocations)
+    invocations->finish();
   return success();
 }
 
@@ -217,6 +228,12 @@ void RowLoop::writeOp(DrawOp op) {
                                 code.real(code.f64, 0x1p-53));
   bindValue(op.getColumn(), {plait::TypeId::Double, share},
             {.nullable = false});
+}
+
+void RowLoop::writeOp(CountRowsOp op) {
+  const Value counter = code.offset(code.workerField(offsetof(abi::Worker, counters)),
+                                    op.getCounter() * int64_t{sizeof(uint64_t)});
+  code.store(code.add(code.load(code.i64, counter), code.word(1)), counter);
 }
 
 void RowLoop::writeOp(BufferSourceOp op) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Expressions.h"
+#include "Invocations.h"
 #include "plait/Dialect/Operate/IR/Pipeline.h"
 
 namespace mlir::operate {
@@ -31,6 +31,8 @@ private:
   Value bindSourceRow(Type state);
 
   LogicalResult checkColumns(Operation *op);
+  /// Cuts the loop before an op of the chain that calls users' functions.
+  void stageCalls(Operation *op);
   SmallVector<SqlValue> evaluate(ValueRange expressions);
   Value sink() { return code.workerField(offsetof(plait::abi::Worker, sink)); }
 
@@ -38,6 +40,7 @@ private:
   void writeOp(MapOp op);
   void writeOp(ExpandOp op);
   void writeOp(DrawOp op);
+  void writeOp(CountRowsOp op);
   void writeOp(BufferSourceOp op);
   void writeOp(func::ReturnOp op);
   void writeOutput(ArrayRef<SlotAttr> slots, ArrayRef<SqlValue> values);
@@ -58,6 +61,8 @@ private:
   ArrayRef<SlotAttr> returned;
 
   Row row;
+  /// Only in a pipeline that calls users' functions.
+  std::optional<Invocations> invocations;
   /// Runs once for each batch, before its rows.
   Block *batchStart = nullptr;
   /// The current row's position in its batch.

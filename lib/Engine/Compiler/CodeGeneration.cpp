@@ -3,6 +3,8 @@
 #include "plait/Catalog/Generic.h"
 #include "plait/Jit/Jit.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
 #include <oneapi/tbb/task_group.h>
 
 namespace plait::engine {
@@ -47,6 +49,10 @@ Expected<std::unique_ptr<jit::Jit>> &processJit() {
 
 /// A level pays once the time it saves on each row makes up for its own.
 jit::Level levelFor(mlir::ModuleOp module, uint64_t rows) {
+  // A user's function, which alone has such a part, may work long on each row.
+  for (auto function : module.getOps<mlir::LLVM::LLVMFuncOp>())
+    if (function.getAlwaysInline())
+      return jit::Level::Full;
   constexpr uint64_t kBalancedRows = 500'000;
   constexpr uint64_t kBestRows = 20'000'000;
   // Past this, LLVM's passes and register allocator take more than linear time.

@@ -5,6 +5,9 @@
 #include "plait/Engine/LoadedKernel.h"
 #include "plait/Jit/Unit.h"
 #include "plait/Support/RecentCache.h"
+#include "plait/Support/Text.h"
+
+#include "llvm/Support/MemoryBuffer.h"
 
 #include <mutex>
 
@@ -79,6 +82,17 @@ Expected<std::string> emitMlir(ToyCompilation &compilation,
 }
 
 } // namespace
+
+Expected<ToySource> readToy(const std::string &path, bool orStdin) {
+  const bool isStdin = orStdin && path == "-";
+  const auto file = isStdin ? llvm::MemoryBuffer::getSTDIN()
+                            : llvm::MemoryBuffer::getFile(path);
+  if (!file)
+    return Error("cannot read " + printable(path) + ": " +
+                 file.getError().message());
+  return ToySource{isStdin ? "<stdin>" : printable(path),
+                   (*file)->getBuffer().str()};
+}
 
 Expected<std::vector<TensorFunctionPtr>> loadToyFunctions(ToySource text) {
   const auto source = std::make_shared<const ToySource>(std::move(text));

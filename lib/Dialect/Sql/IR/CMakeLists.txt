@@ -1,6 +1,7 @@
 add_mlir_dialect_library(PlaitSql
   Expressions.cpp
   InferFacts.cpp
+  Invoke.cpp
   SqlDialect.cpp
   SqlFolders.cpp
   SqlOps.cpp

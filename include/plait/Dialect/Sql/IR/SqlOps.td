@@ -160,6 +160,34 @@ def Sql_CallOp : Sql_ScalarOp<"call"> {
   }];
 }
 
+def Sql_InvokeOp : Sql_ScalarOp<"invoke"> {
+  let summary = "Calls a function that a user has created";
+  let description = [{
+    `callee` names a module beside the query, which holds a kernel of the same
+    name; see `plait/Catalog/KernelAbi.h`. An input is a DOUBLE, or an array of
+    floats with the next of the `lengths`; another length is an error, and a
+    NULL element makes the result NULL. The result is a DOUBLE, or made of
+    ARRAYs and STRUCTs of them.
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$callee, Variadic<Sql_ValueType>:$inputs,
+                       DenseI64ArrayAttr:$lengths);
+  let assemblyFormat = [{
+    $callee `(` $inputs `)` `lengths` $lengths attr-dict `:`
+    functional-type($inputs, results)
+  }];
+  let hasFolder = 0;
+  let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    /// Attributes of the callee: an integer, and a message for each error.
+    static constexpr StringLiteral kScratchBytes = "kernel.scratch_bytes";
+    static constexpr StringLiteral kErrors = "kernel.errors";
+
+    ModuleOp getKernel();
+    int64_t getScratchBytes();
+    ArrayAttr getErrors();
+  }];
+}
+
 def Sql_RaiseOp : Sql_ScalarOp<"raise"> {
   let summary = "An error";
   let arguments = (ins StrAttr:$message);

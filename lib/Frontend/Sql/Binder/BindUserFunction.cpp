@@ -1,0 +1,280 @@
+#include "Binder.h"
+
+#include "plait/Support/Nested.h"
+
+#include "mlir/Parser/Parser.h"
+#include "llvm/Support/InterleavedRange.h"
+
+namespace plait::frontend {
+namespace {
+
+/// One tensor that a call passes.
+struct Tensor {
+  Scalar value;
+  const TensorSlot *slot = nullptr;
+  /// Of an array, once known.
+  std::optional<int64_t> length;
+};
+
+/// The same numbers as a type that a kernel takes: DOUBLE, or an array of REAL
+/// or DOUBLE.
+Scalar asTensor(ScalarBuilder &b, Scalar value, const TensorSlot &slot) {
+  const LogicalType type = typeOf(value);
+  const LogicalType number = type.isSequence() ? type.element() : type;
+  if (type.id == TypeId::Boolean)
+    return castTo(b, castTo(b, value, TypeId::Integer), TypeId::Double);
+  if (!number.isNumeric() && number.id != TypeId::Null && !b.untypedAt(value))
+    return b.fail(inQuotes(slot.name) +
+                  " takes a number or an array of numbers, not " + type.str());
+  if (!type.isSequence())
+    return castTo(b, value, TypeId::Double);
+  return number.isFloat()
+             ? value
+             : castTo(b, value, type.withMembers({{"", TypeId::Double}}));
+}
+
+/// A struct's fields are matched by name, or by position if they have none.
+void flatten(ScalarBuilder &b, Scalar value, const TensorSlot &slot,
+             std::vector<Tensor> &tensors) {
+  if (slot.fields.empty())
+    return tensors.push_back({asTensor(b, value, slot), &slot});
+  const LogicalType type = typeOf(value);
+  for (const auto [i, field] : llvm::enumerate(slot.fields)) {
+    Scalar member = b.null();
+    if (type.id == TypeId::Struct && type.findField(field.name))
+      member =
+          callFunction(b, "struct_extract", {value, b.constant(field.name)});
+    else if (type.id == TypeId::Struct && !type.hasNamedFields() &&
+             type.members().size() == slot.fields.size())
+      member = callFunction(b, "struct_extract",
+                            {value, b.constant(static_cast<int32_t>(i + 1))});
+    else if (type.id != TypeId::Null)
+      b.fail(inQuotes(slot.name) + " takes a struct with the field " +
+             inQuotes(field.name) + ", not " + type.str());
+    flatten(b, member, field, tensors);
+  }
+}
+
+std::optional<int64_t> lengthOf(sql::LiteralAttr literal) {
+  if (!literal || literal.getNull())
+    return std::nullopt;
+  return Nested(literal.getValue().type(), literal.getDatum()).size();
+}
+
+/// The length of an array, where the query's text shows it.
+std::optional<int64_t> evidentLength(Scalar array) {
+  if (typeOf(array).id == TypeId::Array)
+    return typeOf(array).length;
+  if (auto cast = array.getDefiningOp<sql::CastOp>())
+    return typeOf(cast.getInput()).isSequence() ? evidentLength(cast.getInput())
+                                                : std::nullopt;
+  if (auto call = array.getDefiningOp<sql::CallOp>();
+      call && call.getCallee() == "list_value")
+    return call.getInputs().size();
+  return lengthOf(sql::asLiteral(array));
+}
+
+/// The type of a result, whose tensors' shapes it takes from `shapes`.
+LogicalType resultType(ScalarBuilder &b, const TensorSlot &slot,
+                       ArrayRef<TensorShape> &shapes) {
+  if (slot.fields.empty()) {
+    LogicalType type = TypeId::Double;
+    for (const int64_t size : llvm::reverse(shapes.consume_front())) {
+      if (size == 0)
+        b.fail("the function returns an empty tensor, which is no SQL array");
+      type = LogicalType::array(type, size);
+    }
+    return type;
+  }
+  std::vector<Member> fields;
+  for (const TensorSlot &field : slot.fields)
+    fields.push_back({field.name, resultType(b, field, shapes)});
+  return LogicalType::structOf(std::move(fields));
+}
+
+std::string spell(const TensorSlot &slot) {
+  if (slot.fields.empty())
+    return "tensor" +
+           (slot.shape ? llvm::interleaved(*slot.shape, ", ", "<", ">").str()
+                       : "");
+  const auto fields =
+      llvm::map_to_vector(slot.fields, [](const TensorSlot &field) {
+        return field.name + " " + spell(field);
+      });
+  return llvm::interleaved(fields, ", ", "STRUCT(", ")").str();
+}
+
+} // namespace
+
+/// One for each parameter, in their order.
+Scalars Binder::bindArguments(const ast::Call &call, const Expr &expr,
+                              const TensorFunction &function, Scope &scope) {
+  Scalars arguments;
+  std::vector<Output> spread;
+  if (call.star)
+    expandStar({.table = {.location = expr.location}}, scope, spread);
+  for (const auto [i, operand] : llvm::enumerate(expr.operands)) {
+    if (const auto star = call.spreads.find(i); star != call.spreads.end())
+      expandStar(star->second, scope, spread);
+    else if (!call.names.contains(i))
+      spread.push_back({"", bind(*operand, scope)});
+  }
+  for (const Output &output : spread)
+    arguments.push_back(output.value);
+  const size_t count = function.parameters.size();
+  if (arguments.size() + call.names.size() != count)
+    reporter.fail(inQuotes(function.name) + " takes " +
+                  counted(count, "argument") + ", not " +
+                  Twine(arguments.size() + call.names.size()));
+  arguments.resize(count);
+
+  std::vector<std::string> names;
+  for (const TensorSlot &parameter : function.parameters)
+    names.push_back(parameter.name);
+  for (const auto &[i, name] : call.names) {
+    auto found = llvm::find(names, name.text);
+    if (found == names.end())
+      found = llvm::find_if(names, [&](const std::string &known) {
+        return foldCase(known) == foldCase(name.text);
+      });
+    if (found == names.end())
+      reporter.fail(name.location,
+                    inQuotes(function.name) + " has no parameter " +
+                        inQuotes(name.text) + suggestion(name.text, names));
+    else if (std::exchange(arguments[found - names.begin()],
+                           bind(*expr.operands[i], scope)))
+      reporter.fail(name.location, inQuotes(name.text) + " is given twice");
+  }
+  return arguments;
+}
+
+/// The length of the first list in a table or VALUES that `list` may come from.
+std::optional<int64_t> Binder::sampleLength(Scalar list, bool readDirectly) {
+  const sql::ColumnSet read = relations.dependenciesOf(list);
+  std::optional<int64_t> length;
+  const auto isCandidate = [&](ColumnAttr column) {
+    return !length && column.getType().getLogical().isSequence() &&
+           (!readDirectly || read.contains(column));
+  };
+  module->walk([&](rel::ScanOp scan) {
+    for (const rel::FieldAttr field : scan.getFields())
+      if (isCandidate(field.getColumn()))
+        length = environment.firstLength(*tables.find(scan.getTable())->second,
+                                         field.getIndex());
+  });
+  module->walk([&](rel::ValuesOp values) {
+    for (const auto [i, column] : llvm::enumerate(values.getColumns()))
+      for (const sql::LiteralsAttr literals : values.getRows())
+        if (isCandidate(column))
+          length = lengthOf(literals.getValue()[i]);
+  });
+  return length;
+}
+
+/// Puts a kernel into the query's module, as a module named after it.
+void Binder::addKernel(const CompiledKernel &kernel) {
+  if (module->lookupSymbol(kernel.name))
+    return;
+  mlir::MLIRContext *context = module->getContext();
+  auto code = mlir::parseSourceString<mlir::ModuleOp>(
+      kernel.code, mlir::ParserConfig(context, /*verifyAfterParse=*/false));
+  if (!code)
+    return reporter.fail("internal error: a kernel does not parse");
+  mlir::Builder builder(context);
+  code->setSymName(kernel.name);
+  code.get()->setAttr(sql::InvokeOp::kScratchBytes,
+                      builder.getI64IntegerAttr(kernel.scratchBytes));
+  code.get()->setAttr(
+      sql::InvokeOp::kErrors,
+      builder.getStrArrayAttr(llvm::to_vector_of<StringRef>(kernel.errors)));
+  module->push_back(code.release());
+}
+
+Scalar Binder::bindUserCall(const ast::Call &call, const Expr &expr,
+                            Scope &scope) {
+  const TensorFunctionPtr function = environment.findFunction(call.name);
+  if (!function && call.names.empty() && call.spreads.empty())
+    return {};
+  if (!function)
+    return scalars.fail(
+        "only a function made by CREATE FUNCTION takes named or "
+        "spread arguments, and " +
+        inQuotes(call.name) + " is none");
+  if (call.distinct || call.filter)
+    return scalars.fail(call.name +
+                        " is no aggregate, so it takes no DISTINCT or FILTER");
+  const Scalars arguments = bindArguments(call, expr, *function, scope);
+  if (reporter.failure())
+    return scalars.null();
+  std::vector<Tensor> tensors;
+  for (const auto [argument, slot] : llvm::zip(arguments, function->parameters))
+    flatten(scalars, argument, slot, tensors);
+
+  // A kernel is made for one length of each array, and checks it on every row.
+  std::optional<int64_t> anyLength;
+  for (auto &[value, slot, length] : tensors) {
+    if (!typeOf(value).isSequence())
+      continue;
+    length = evidentLength(value);
+    if (!length && slot->shape)
+      length = mlir::ShapedType::getNumElements(*slot->shape);
+    if (!length)
+      length = sampleLength(value, /*readDirectly=*/true);
+    anyLength = anyLength ? anyLength : length;
+  }
+  std::vector<TensorArgument> shapes;
+  SmallVector<int64_t> lengths;
+  Scalars inputs;
+  for (auto &[value, slot, length] : tensors) {
+    inputs.push_back(value);
+    shapes.emplace_back();
+    if (!typeOf(value).isSequence())
+      continue;
+    if (!length)
+      length =
+          anyLength ? anyLength : sampleLength(value, /*readDirectly=*/false);
+    lengths.push_back(length.value_or(1));
+    shapes.back() = {{lengths.back()},
+                     typeOf(value).element().id == TypeId::Real};
+  }
+  if (reporter.failure())
+    return scalars.null();
+
+  Expected<KernelPtr> kernel = function->specialize(shapes, /*manyRows=*/true);
+  if (!kernel)
+    return scalars.fail(kernel.error().what());
+  if ((*kernel)->prints)
+    return scalars.fail(inQuotes(function->name) +
+                        " prints, which a function in a query cannot do");
+  ArrayRef<TensorShape> results = (*kernel)->results;
+  const LogicalType type = resultType(scalars, *function->result, results);
+  if (const std::optional<std::string> excess = type.excess())
+    return scalars.fail(*excess);
+  addKernel(**kernel);
+  return scalars.make<sql::InvokeOp>(scalars.irType(type),
+                                     StringRef((*kernel)->name), inputs,
+                                     ArrayRef(lengths));
+}
+
+/// Nothing unless `table` names a function, and no table.
+std::optional<Rows> Binder::describeFunction(const ast::TableRef &table) {
+  const Name *name = std::get_if<Name>(&table.source);
+  const TensorFunctionPtr function =
+      name ? environment.findFunction(name->text) : nullptr;
+  if (!function ||
+      llvm::any_of(environment.names(), [&](const std::string &known) {
+        return foldCase(known) == foldCase(name->text);
+      }))
+    return std::nullopt;
+  Scalars names;
+  Scalars types;
+  for (const TensorSlot &parameter : function->parameters) {
+    names.push_back(scalars.constant(parameter.name));
+    types.push_back(scalars.constant(spell(parameter)));
+  }
+  names.push_back(scalars.constant(std::string("(result)")));
+  types.push_back(scalars.constant(spell(*function->result)));
+  return tabulate({names, types}, {"column_name", "column_type"});
+}
+
+} // namespace plait::frontend
