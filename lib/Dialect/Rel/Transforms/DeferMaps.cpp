@@ -97,12 +97,18 @@ private:
     definitions.erase(firstUnread, definitions.end());
   }
 
-  /// Adds all the columns with one map.
+  /// Adds all the columns with one map, unless expressions get too deep for
+  /// that.
   Value compute(Value input, ArrayRef<Definition> definitions) {
     Substitution earlier;
     SmallVector<Definition> merged;
     for (const auto [column, value] : definitions) {
-      merged.push_back({column, plan.pool.substitute(value, earlier)});
+      const Value whole = plan.pool.trySubstitute(value, earlier);
+      if (!whole) {
+        input = plan.map(input, std::exchange(merged, {}));
+        earlier = Substitution();
+      }
+      merged.push_back({column, whole ? whole : value});
       earlier.columns[column] = merged.back().value;
     }
     return plan.map(input, merged);

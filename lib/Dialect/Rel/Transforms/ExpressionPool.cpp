@@ -10,13 +10,19 @@ bool rel::isLiterally(Value value, bool truth) {
          literal.getDatum().as<bool>() == truth;
 }
 
-void rel::addConjuncts(Value condition, Conditions &conditions) {
-  if (auto conjunction = condition.getDefiningOp<AndOp>()) {
-    for (const Value input : conjunction.getInputs())
-      addConjuncts(input, conditions);
-  } else if (!isLiterally(condition, true)) {
+static void addConjunctsOnce(Value condition, Conditions &conditions,
+                             SmallPtrSetImpl<Operation *> &opened) {
+  auto conjunction = condition.getDefiningOp<AndOp>();
+  if (!conjunction && !isLiterally(condition, true))
     conditions.insert(condition);
-  }
+  if (conjunction && opened.insert(conjunction).second)
+    for (const Value input : conjunction.getInputs())
+      addConjunctsOnce(input, conditions, opened);
+}
+
+void rel::addConjuncts(Value condition, Conditions &conditions) {
+  SmallPtrSet<Operation *, 4> opened;
+  addConjunctsOnce(condition, conditions, opened);
 }
 
 unsigned ExpressionPool::SameOp::getHashValue(Operation *op) {
@@ -192,4 +198,21 @@ ArrayRef<ColumnAttr> ExpressionPool::columnsOf(Value value) {
     entry->second = columns.getArrayRef().copy(columnLists);
   }
   return entry->second;
+}
+
+unsigned ExpressionPool::depthOf(Value value) {
+  if (const unsigned known = depths.lookup(value))
+    return known;
+  unsigned deepest = 0;
+  for (const Value operand : value.getDefiningOp()->getOperands())
+    deepest = std::max(deepest, depthOf(operand));
+  return depths[value] = deepest + 1;
+}
+
+Value ExpressionPool::trySubstitute(Value value, Substitution &substitution) {
+  constexpr unsigned kMaxDepth = 256;
+  const Value result = substitute(value, substitution);
+  if (result != value && depthOf(result) > std::max(kMaxDepth, depthOf(value)))
+    return {};
+  return result;
 }

@@ -52,6 +52,9 @@ public:
   /// The op of `value`, applied to other operands.
   Value withOperands(Value value, ArrayRef<Value> operands);
   Value substitute(Value value, Substitution &substitution);
+  /// The same, but null if that would make a deep expression deeper. Repeated
+  /// substitution could otherwise overflow the stack of each later walk.
+  Value trySubstitute(Value value, Substitution &substitution);
 
   /// The columns that `value` depends on. They last as long as the pool.
   ArrayRef<sql::ColumnAttr> columnsOf(Value value);
@@ -65,6 +68,7 @@ private:
 
   Value foldAndIntern(Operation *op);
   Value intern(Operation *op);
+  unsigned depthOf(Value value);
   Value tryMergeIntoIn(Location loc, ArrayRef<Value> alternatives);
 
   Block block;
@@ -72,6 +76,7 @@ private:
   DenseSet<Operation *, SameOp> interned;
   llvm::BumpPtrAllocator columnLists;
   DenseMap<Value, ArrayRef<sql::ColumnAttr>> columnsRead;
+  DenseMap<Value, unsigned> depths;
 };
 
 } // namespace mlir::rel

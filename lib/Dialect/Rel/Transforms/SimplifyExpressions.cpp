@@ -60,11 +60,11 @@ bool alwaysHolds(Predicate predicate, IntegerRange a, IntegerRange b) {
 /// Whether a cast keeps different values apart, and in order.
 bool isWidening(LogicalType from, LogicalType to) {
   if (from.isExactNumeric() && to.isExactNumeric())
-    return from.scale <= to.scale &&
+    return from.scale <= to.scale && (from.isUnsigned() || !to.isUnsigned()) &&
            to.range().max / plait::powerOfTen(to.scale - from.scale) >=
                from.range().max;
   if (to.id == TypeId::Double)
-    return from.isIntegral() && from.id != TypeId::BigInt;
+    return from.isIntegral() && from.id < TypeId::BigInt;
   return from.id == TypeId::Date && to.id == TypeId::Timestamp;
 }
 
@@ -87,9 +87,9 @@ public:
             .Case<ColumnOp, CompareOp, IsNullOp, NotOp, AndOp, OrOp, CoalesceOp,
                   TryOp, CallOp>([&](auto op) { return rewrite(op); })
             .Default(Value());
-    if (!rewritten || rewritten == folded)
-      return simplified[value] = simplified[folded] = folded;
-    const Value result = simplify(rewritten);
+    const Value result =
+        rewritten && rewritten != folded ? simplify(rewritten) : folded;
+    simplified[result] = result;
     return simplified[value] = result;
   }
 
