@@ -39,10 +39,11 @@ File::File(std::string path, int flags) : path(std::move(path)) {
   const int opened = open(this->path.c_str(), flags | O_CLOEXEC, 0666);
   if (opened < 0)
     fail("open");
-  descriptor.reset(new int(opened), [](const int *owned) {
-    close(*owned);
-    delete owned;
-  });
+  descriptor =
+      std::shared_ptr<const int>(new int(opened), [](const int *owned) {
+        close(*owned);
+        delete owned;
+      });
 }
 
 File File::standardInput() {

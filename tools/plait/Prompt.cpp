@@ -109,7 +109,7 @@ std::optional<std::string> readEntry(LineEditor &editor) {
   StatementScanner scanner;
   std::string entry;
   do {
-    const auto line = editor.readLine(entry.empty() ? "plait> " : "  ...> ");
+    auto line = editor.readLine(entry.empty() ? "plait> " : "  ...> ");
     if (!line) {
       std::fputc('\n', stderr);
       if (wasInterrupted())
