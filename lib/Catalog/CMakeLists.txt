@@ -19,6 +19,7 @@ add_plait_library(PlaitCatalog
   Functions/Json.cpp
   Functions/JsonText.cpp
   Functions/Kernel.cpp
+  Functions/ListAggregates.cpp
   Functions/ListNumbers.cpp
   Functions/Lists.cpp
   Functions/ListSearches.cpp

@@ -2,6 +2,8 @@
 
 #include "Functions/Hex.h"
 #include "Functions/TextBuilder.h"
+#include "Functions/Zones.h"
+#include "NestedCast.h"
 #include "plait/Support/Spelling.h"
 
 #include <charconv>
@@ -106,8 +108,23 @@ std::optional<Datum> convert(LogicalType from, LogicalType to,
   return castExact(from, to, value.as<Int128>());
 }
 
+/// A TIMESTAMPTZ meets the other types as what the clocks of `zone` show.
+std::optional<Datum> convertIn(const TimeZone *zone, LogicalType from,
+                               LogicalType to, const Datum &value) {
+  constexpr TypeId kLocal = TypeId::Timestamp;
+  if (zone && from.id == TypeId::TimestampTz) {
+    const auto local = ifInRange(kLocal, toLocal(*zone, value.as<int64_t>()));
+    return local ? convert(kLocal, to, *local) : local;
+  }
+  if (zone && to.id == TypeId::TimestampTz) {
+    const std::optional<Datum> local = convert(from, kLocal, value);
+    return local ? ifInRange(to, toUtc(*zone, local->as<int64_t>())) : local;
+  }
+  return convert(from, to, value);
+}
+
 Built<Text> castToText(KernelContext &context, LogicalType from,
-                       const Datum &value) {
+                       const Datum &value, const TimeZone *zone) {
   TextBuilder out(context);
   if (from.id == TypeId::Blob) {
     out.append("\\x");
@@ -115,7 +132,7 @@ Built<Text> castToText(KernelContext &context, LogicalType from,
   } else {
     thread_local std::string spelled;
     spelled.clear();
-    spell(from, value, spelled);
+    spell(from, value, spelled, zone);
     out.append(spelled);
   }
   return out.finish();
@@ -145,12 +162,12 @@ bool appendBlobLiteral(TextBuilder &out, Text text) {
 }
 
 KernelStatus castFromText(KernelContext &context, LogicalType to, Text text,
-                          Datum &result) {
+                          Datum &result, const TimeZone *zone) {
   if (to.id == TypeId::Blob) {
     TextBuilder out(context);
     if (appendBlobLiteral(out, text))
       return Passing<Built<Blob>>::write(out.finish<Blob>(), result);
-  } else if (const std::optional<Datum> parsed = parseDatum(to, text)) {
+  } else if (const std::optional<Datum> parsed = parseDatum(to, text, zone)) {
     result = *parsed;
     return KernelStatus::Done;
   }
@@ -168,6 +185,8 @@ KernelStatus castFromText(KernelContext &context, LogicalType to, Text text,
 bool canCast(LogicalType from, LogicalType to) {
   if (from == to || from.id == TypeId::Null)
     return true;
+  if (isNestedCast(from, to))
+    return canCastNested(from, to);
   if (from.id == TypeId::Text || to.id == TypeId::Text)
     return to.id != TypeId::Null;
   if (from.isNumeric())
@@ -187,6 +206,8 @@ bool castMayFail(LogicalType from, LogicalType to) {
   if (from == to || from.id == TypeId::Null || from.id == TypeId::Interval ||
       to.id == TypeId::Text)
     return false;
+  if (isNestedCast(from, to))
+    return nestedCastMayFail(from, to);
   if (!from.isIntegerBacked())
     return from.id != TypeId::Real || to.id != TypeId::Double;
   // What can fail here keeps the order of values, so the extremes decide.
@@ -198,7 +219,7 @@ bool castMayFail(LogicalType from, LogicalType to) {
 KernelStatus castDatum(KernelContext &context, LogicalType from, LogicalType to,
                        const Datum &value, Datum &result,
                        const TimeZone *zone) noexcept {
-  if (from == to) {
+  if (from == to || (from.id == TypeId::Json && to.id == TypeId::Text)) {
     result = value;
     return KernelStatus::Done;
   }
@@ -206,12 +227,15 @@ KernelStatus castDatum(KernelContext &context, LogicalType from, LogicalType to,
     context.fail("cannot cast " + from.str() + " to " + to.str());
     return KernelStatus::Failed;
   }
+  if (isNestedCast(from, to))
+    return guarded(context, result,
+                   [&] { return castNested(context, from, to, value, zone); });
   if (to.id == TypeId::Text)
-    return Passing<Built<Text>>::write(castToText(context, from, value),
+    return Passing<Built<Text>>::write(castToText(context, from, value, zone),
                                        result);
   if (from.id == TypeId::Text)
-    return castFromText(context, to, value.text(), result);
-  if (const std::optional<Datum> converted = convert(from, to, value)) {
+    return castFromText(context, to, value.text(), result, zone);
+  if (const std::optional<Datum> converted = convertIn(zone, from, to, value)) {
     result = *converted;
     return KernelStatus::Done;
   }

@@ -30,6 +30,13 @@ constexpr Family kFamilies[] = {
     {"Making dates and intervals", dateConstructors},
     {"Printing dates", datePrinting},
     {"Reading dates", dateParsing},
+    {"Time zones", zones},
+    {"Lists", lists},
+    {"Searching lists", listSearches},
+    {"Lists of numbers", listNumbers},
+    {"Frequencies in lists", listAggregates},
+    {"Structs and maps", structsAndMaps},
+    {"JSON", jsonFunctions},
 };
 
 struct FunctionTable {
@@ -48,21 +55,27 @@ struct FunctionTable {
   }
 
   void add(std::string_view name, const Entry &entry, const Family &family) {
-    for (const Overload *overload : entry.kernels) {
-      if (!overload)
-        break;
+    const auto addOverload = [&](const auto &overload) -> Function & {
       byName[name].push_back(functions.size());
       functions.push_back({.name = name,
-                           .parameters = {overload->parameters.begin(),
-                                          overload->parameters.end()},
-                           .result = overload->result,
-                           .kernel = overload->call,
-                           .mayRaise = overload->mayRaise,
-                           .mayGiveNull = overload->mayGiveNull,
+                           .mayRaise = overload.mayRaise,
+                           .mayGiveNull = overload.mayGiveNull,
                            .range = entry.range,
                            .doc = entry.doc,
                            .example = entry.example,
                            .family = family.title});
+      return functions.back();
+    };
+    if (entry.generic.call.kernel)
+      addOverload(entry.generic).generic = &entry.generic.call;
+    for (const Overload *overload : entry.kernels) {
+      if (!overload)
+        break;
+      Function &function = addOverload(*overload);
+      function.parameters.assign(overload->parameters.begin(),
+                                 overload->parameters.end());
+      function.result = overload->result;
+      function.kernel = overload->call;
     }
   }
 };
@@ -82,10 +95,15 @@ const Function *findFunction(std::string_view name,
   const auto named = table.byName.find(name);
   if (named == table.byName.end())
     return nullptr;
-  for (const size_t position : named->second)
-    if (std::ranges::equal(table.functions[position].parameters, parameters))
-      return &table.functions[position];
-  return nullptr;
+  const Function *generic = nullptr;
+  for (const size_t position : named->second) {
+    const Function &function = table.functions[position];
+    if (function.generic)
+      generic = &function;
+    else if (std::ranges::equal(function.parameters, parameters))
+      return &function;
+  }
+  return generic;
 }
 
 } // namespace plait

@@ -1,5 +1,6 @@
 #include "SpellingParts.h"
 #include "plait/Support/Calendar.h"
+#include "plait/Support/Spelling.h"
 #include "plait/Support/TextScanner.h"
 
 namespace plait {
@@ -242,4 +243,14 @@ std::optional<Datum> parseMoment(TypeId type, std::string_view text,
 }
 
 } // namespace spelling
+
+std::string spellOffset(int64_t seconds) {
+  char text[spelling::kLongest];
+  return {text, spelling::writeOffset(text, seconds)};
+}
+
+std::optional<int64_t> TextScanner::clock(int places) {
+  return spelling::readClock(*this, places);
+}
+
 } // namespace plait

@@ -28,6 +28,10 @@ public:
     return rules.At(absl::FromUnixSeconds(utcSeconds)).offset;
   }
 
+  std::string_view abbreviationAt(int64_t utcSeconds) const override {
+    return rules.At(absl::FromUnixSeconds(utcSeconds)).zone_abbr;
+  }
+
   int32_t offsetOfLocal(int64_t localSeconds) const override {
     const absl::TimeZone::TimeInfo info =
         rules.At(absl::CivilSecond() + localSeconds);

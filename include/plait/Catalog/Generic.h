@@ -29,11 +29,19 @@ using GenericKernel = KernelStatus (*)(KernelContext &context,
 /// The part of a `Function` whose types follow from its arguments, as those of
 /// functions on lists do. A name has at most one such entry.
 struct Generic {
-  /// For the manual and for errors: `(T[], T) -> BOOLEAN`.
-  std::string_view usage;
+  using Resolver = Expected<Signature> (*)(std::span<const Argument>);
+
   /// Given its own answer's parameters, it answers the same again. An error
   /// without a message means that the arguments do not fit `usage`.
-  Expected<Signature> (*resolve)(std::span<const Argument>) noexcept = nullptr;
+  Expected<Signature> resolve(std::span<const Argument> arguments) const;
+
+  /// The signatures, which the manual and errors show as they are:
+  /// `(T[], T...) → T or (MAP(K, V), ANY) → BIGINT`. A letter stands for the
+  /// common type of all that it meets, and `ANY` for a type that stays as it
+  /// is.
+  std::string_view usage;
+  /// For a function whose types `usage` can only hint at.
+  Resolver resolver = nullptr;
   GenericKernel kernel = nullptr;
   /// Whether the kernel is called even if an argument is NULL.
   bool acceptsNulls = false;

@@ -15,6 +15,9 @@ class TimeZone;
 void spell(LogicalType type, const Datum &value, std::string &out,
            const TimeZone *zone = nullptr);
 
+/// An offset from UTC as it follows a time: `+09`, `-03:30`.
+std::string spellOffset(int64_t seconds);
+
 /// Appends a value, or a NULL, as JSON on one line. Lists become arrays,
 /// structs and maps objects, and what JSON has no type for, NaN too, its text.
 void spellJson(LogicalType type, const std::optional<Datum> &value,

@@ -22,8 +22,11 @@ public:
   virtual const std::string &name() const = 0;
   /// The seconds by which clocks are ahead of UTC at an instant.
   virtual int32_t offsetAt(int64_t utcSeconds) const = 0;
-  /// The same, for when clocks show a time. As in PostgreSQL, a time that is
-  /// skipped takes the offset before the change, and a repeated one that after.
+  /// What the zone is then called for short: `CEST`, or `+0545`.
+  virtual std::string_view abbreviationAt(int64_t utcSeconds) const = 0;
+  /// As `offsetAt`, for when clocks show a time. As in PostgreSQL, a time that
+  /// is skipped takes the offset before the change, and a repeated one that
+  /// after.
   virtual int32_t offsetOfLocal(int64_t localSeconds) const = 0;
 };
 

@@ -1,6 +1,6 @@
 #include "DateFormat.h"
 #include "Families.h"
-#include "Moments.h"
+#include "Zones.h"
 #include "plait/Support/TextScanner.h"
 
 #include <cctype>
@@ -15,11 +15,12 @@ using enum FormatField;
 struct LocalMoment {
   int64_t day = 0;
   int64_t micros = 0;
-  int64_t offsetSeconds = 0;
+  std::optional<int64_t> offsetSeconds;
 
   /// Years have four digits, so this cannot overflow.
   int64_t utc() const {
-    return day * kMicrosPerDay + micros - offsetSeconds * kMicrosPerSecond;
+    return day * kMicrosPerDay + micros -
+           offsetSeconds.value_or(0) * kMicrosPerSecond;
   }
 };
 
@@ -79,7 +80,7 @@ public:
     return LocalMoment{
         day,
         ((hours * 60 + minute) * 60 + second) * kMicrosPerSecond + fraction,
-        offsetSeconds.value_or(0)};
+        offsetSeconds};
   }
 
 private:
@@ -183,6 +184,15 @@ Fallible<Result> parse(KernelContext &context, Text text, Text format) {
     return Result{(*parsed)->utc()};
 }
 
+Fallible<TimestampTz> parseInZone(KernelContext &context, Text text,
+                                  Text format, Text zone) {
+  const auto parsed =
+      tryParse(context, FormatSyntax::Template, text, format).value;
+  if (parsed && *parsed && !(*parsed)->offsetSeconds)
+    return instantIn(context, zone, {(*parsed)->utc()});
+  return parse<FormatSyntax::Template, TimestampTz>(context, text, format);
+}
+
 Fallible<std::optional<Timestamp>> tryStrptime(KernelContext &context,
                                                Text text, Text format) {
   const auto parsed =
@@ -212,6 +222,7 @@ constexpr Entry kEntries[] = {
      .doc = "As `to_date`, with the time.",
      .example = {"to_timestamp('20240309 1707', 'YYYYMMDD HH24MI')",
                  "2024-03-09 17:07:00+00"}},
+    {.name = "to_timestamp_in_zone", .kernels = {kernel<&parseInZone>()}},
 };
 
 } // namespace

@@ -1,5 +1,5 @@
 #include "Families.h"
-#include "Moments.h"
+#include "Zones.h"
 #include "plait/Support/TimeUnit.h"
 
 namespace plait::functions {
@@ -77,6 +77,34 @@ Fallible<int64_t> dateDiff(KernelContext &context, Text name, Moment from,
                              floorDiv(from.ticks, length), &count))
     return outOfRange(context, "bigint");
   return count;
+}
+
+/// As in PostgreSQL, a unit below a day keeps the offset, so that an hour which
+/// clocks repeat stays two hours.
+Fallible<TimestampTz> dateTruncInZone(KernelContext &context, Text name,
+                                      TimestampTz at, Text zone) {
+  const std::optional<Timestamp> local = localIn(context, zone, at).value;
+  const auto start = local ? dateTrunc(context, name, *local).value : local;
+  if (!start)
+    return Failure();
+  if (timeUnitNamed(name) >= TimeUnit::Day)
+    return instantIn(context, zone, *start);
+  return checkedMoment<TimestampTz>(context, Int128{at.ticks} -
+                                                 (local->ticks - start->ticks));
+}
+
+/// Days and longer units go by the calendar, and shorter ones by elapsed time.
+Fallible<int64_t> dateDiffInZone(KernelContext &context, Text name,
+                                 TimestampTz from, TimestampTz to, Text zone) {
+  const auto between = [&](const auto &first, const auto &last) {
+    return first.value && last.value
+               ? dateDiff(context, name, *first.value, *last.value)
+               : Failure();
+  };
+  if (timeUnitNamed(name) >= TimeUnit::Day)
+    return between(localIn(context, zone, from), localIn(context, zone, to));
+  return between(dateTruncInZone(context, name, from, zone),
+                 dateTruncInZone(context, name, to, zone));
 }
 
 template <typename Moment>
@@ -161,9 +189,10 @@ constexpr Entry kEntries[] = {
      .aliases = {"datetrunc"},
      .kernels = {kernel<&dateTrunc<Timestamp>>(),
                  kernel<&dateTrunc<TimestampTz>>(),
-                 kernel<&dateTrunc<TimestampNs>>()},
+                 kernel<&dateTrunc<TimestampNs>>(), kernel<&dateTruncInZone>()},
      .doc = "The start of the named period, from microsecond to millennium, "
-            "that holds a moment. Weeks start on Monday.",
+            "that holds a moment, optionally in a named zone. Weeks start on "
+            "Monday.",
      .example = {"date_trunc('quarter', TIMESTAMP '2024-05-17 10:30')",
                  "2024-04-01 00:00:00"}},
     {.name = "date_diff",
@@ -175,6 +204,12 @@ constexpr Entry kEntries[] = {
             "second; for weeks, the days divided by 7.",
      .example = {"date_diff('month', DATE '2024-01-31', DATE '2024-02-01')",
                  "1"}},
+    {.name = "date_trunc_in_zone",
+     .aliases = {"datetrunc_in_zone"},
+     .kernels = {kernel<&dateTruncInZone>()}},
+    {.name = "date_diff_in_zone",
+     .aliases = {"datediff_in_zone"},
+     .kernels = {kernel<&dateDiffInZone>()}},
     {.name = "date_bin",
      .kernels = {kernel<&dateBin<Timestamp>>(), kernel<&dateBin<TimestampTz>>(),
                  kernel<&dateBin<TimestampNs>>()},

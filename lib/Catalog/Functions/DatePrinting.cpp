@@ -1,7 +1,8 @@
 #include "DateFormat.h"
 #include "Families.h"
-#include "Moments.h"
 #include "TextBuilder.h"
+#include "Zones.h"
+#include "plait/Support/Spelling.h"
 #include "plait/Support/TextScanner.h"
 
 namespace plait::functions {
@@ -10,13 +11,20 @@ namespace {
 using namespace calendar;
 using enum FormatField;
 
+/// The zone of a moment. One without a zone has no name.
+struct ShownZone {
+  Text name;
+  int32_t offset = 0;
+};
+
 /// Prints the pieces of one moment.
 class MomentPrinter {
 public:
   MomentPrinter(TextBuilder &out, FormatSyntax syntax, int64_t day,
-                int64_t nanos)
-      : out(out), syntax(syntax), day(day), date(civilFromDays(day)),
-        nanos(nanos), hour(nanos / (3600 * kNanosPerSecond)) {}
+                int64_t nanos, ShownZone zone)
+      : out(out), syntax(syntax), zone(zone), day(day),
+        date(civilFromDays(day)), nanos(nanos),
+        hour(nanos / (3600 * kNanosPerSecond)) {}
 
   void print(const FormatPiece &piece) {
     switch (piece.field) {
@@ -29,9 +37,9 @@ public:
     case Meridiem:
       return printName(piece, hour < 12 ? "AM" : "PM");
     case ZoneName:
-      return printName(piece, "UTC");
+      return printName(piece, zone.name);
     case Offset:
-      return out.append("+00");
+      return out.append(spellOffset(zone.offset));
     default:
       return printNumber(piece, numberFor(piece));
     }
@@ -108,6 +116,7 @@ private:
 
   TextBuilder &out;
   FormatSyntax syntax;
+  ShownZone zone;
   int64_t day;
   CivilDate date;
   int64_t nanos;
@@ -115,15 +124,15 @@ private:
 };
 
 Fallible<Built<Text>> printMoment(KernelContext &context, FormatSyntax syntax,
-                                  int64_t day, int64_t nanos, bool hasZone,
+                                  int64_t day, int64_t nanos, ShownZone zone,
                                   Text format) {
   TextBuilder out(context);
-  MomentPrinter printer(out, syntax, day, nanos);
+  MomentPrinter printer(out, syntax, day, nanos, zone);
   FormatReader reader(syntax, format);
   while (const std::optional<FormatPiece> piece = reader.next()) {
     if (piece->field == Unsupported)
       return unsupportedPiece(context, *piece);
-    if (piece->field != ZoneName || hasZone)
+    if (piece->field != ZoneName || !zone.name.empty())
       printer.print(*piece);
   }
   return out.finish();
@@ -133,7 +142,21 @@ template <FormatSyntax Syntax, typename Moment>
 auto print(KernelContext &context, Moment moment, Text format) {
   return printMoment(context, Syntax, moment.day(),
                      moment.ticksOfDay() * (kNanosPerMicro / Moment::kPerMicro),
-                     std::is_same_v<Moment, TimestampTz>, format);
+                     {std::is_same_v<Moment, TimestampTz> ? "UTC" : ""},
+                     format);
+}
+
+template <FormatSyntax Syntax>
+Fallible<Built<Text>> printInZone(KernelContext &context, TimestampTz at,
+                                  Text format, Text zone) {
+  const std::optional<Timestamp> local = localIn(context, zone, at).value;
+  if (!local)
+    return Failure();
+  const TimeZone &rules = zoneNamed(zone);
+  const int64_t second = floorDiv(at.ticks, kMicrosPerSecond);
+  return printMoment(
+      context, Syntax, local->day(), local->ticksOfDay() * kNanosPerMicro,
+      {rules.abbreviationAt(second), rules.offsetAt(second)}, format);
 }
 
 template <FormatSyntax Syntax>
@@ -167,6 +190,10 @@ constexpr Entry kEntries[] = {
             "in double quotes stays as it is.",
      .example = {"to_char(DATE '2024-03-09', 'Dy FMDD MON YYYY')",
                  "Sat 9 MAR 2024"}},
+    {.name = "strftime_in_zone",
+     .kernels = {kernel<&printInZone<FormatSyntax::Percent>>()}},
+    {.name = "to_char_in_zone",
+     .kernels = {kernel<&printInZone<FormatSyntax::Template>>()}},
     {.name = "dayname",
      .kernels = {kernel<&dayName<Date>>(), kernel<&dayName<Timestamp>>(),
                  kernel<&dayName<TimestampTz>>(),

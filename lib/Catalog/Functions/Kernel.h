@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plait/Catalog/Function.h"
+#include "plait/Catalog/Generic.h"
 #include "plait/Support/Calendar.h"
 
 #include <array>
@@ -188,6 +188,13 @@ constexpr const Overload *kernel() {
   return &decltype(adapterFor<Fn>(Fn))::kOverload;
 }
 
+/// See GenericKernel.h.
+struct GenericOverload {
+  Generic call;
+  bool mayRaise = false;
+  bool mayGiveNull = false;
+};
+
 /// Overloads that share their names and their lines in the manual.
 struct Entry {
   using Kernels = std::array<const Overload *, 10>;
@@ -195,6 +202,7 @@ struct Entry {
   Text name;
   std::array<Text, 3> aliases;
   Kernels kernels;
+  GenericOverload generic;
   std::optional<IntegerRange> range;
   Text doc;
   Function::Example example;

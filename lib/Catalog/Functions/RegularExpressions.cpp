@@ -1,4 +1,5 @@
 #include "Families.h"
+#include "GenericKernel.h"
 #include "TextBuilder.h"
 #include "Utf8.h"
 
@@ -194,6 +195,48 @@ Fallible<int64_t> count(KernelContext &context, Text text, Text pattern) {
   return found;
 }
 
+const RE2 &patternOf(const Call &call, Text flags) {
+  const RE2 *regex = compile(call.context, call.text(1), flags);
+  if (!regex)
+    throw Reported();
+  return *regex;
+}
+
+Datum extractAll(const Call &call) {
+  const RE2 &regex = patternOf(call, "");
+  const int64_t group = call.size() > 2 ? call.integer(2) : 0;
+  // This checks the group.
+  valueOf(extractGroup(call.context, "", call.text(1), group, ""));
+  NestedWriter &out = call.start();
+  forEachMatch(regex, call.text(0), static_cast<int>(group) + 1,
+               [&](const Groups &groups) {
+                 out.add(groups[group].data()
+                             ? Item(Datum::of(StringView(groups[group])))
+                             : std::nullopt);
+                 return true;
+               });
+  return call.finish();
+}
+
+/// As in PostgreSQL, an empty match splits only between two characters.
+Datum split(const Call &call) {
+  const Text text = call.text(0);
+  const char *const end = text.data() + text.size();
+  const char *copied = text.data();
+  NestedWriter &out = call.start();
+  forEachMatch(patternOf(call, call.size() > 2 ? call.text(2) : ""), text, 1,
+               [&](const Groups &groups) {
+                 const char *match = groups[0].data();
+                 if (!groups[0].empty() || (match != copied && match != end)) {
+                   out.addText({copied, match});
+                   copied = match + groups[0].size();
+                 }
+                 return true;
+               });
+  out.addText({copied, end});
+  return call.finish();
+}
+
 Built<Text> escape(KernelContext &context, Text text) {
   return join(context, {RE2::QuoteMeta(text)});
 }
@@ -248,6 +291,17 @@ constexpr Entry kEntries[] = {
      .doc = "The first match, or one of its groups 1 to 9; empty if there is "
             "none.",
      .example = {"regexp_extract('size=42', '(\\w+)=(\\d+)', 2)", "42"}},
+    {.name = "regexp_extract_all",
+     .generic = generic<extractAll>(
+         "(TEXT, TEXT) → TEXT[] or (TEXT, TEXT, BIGINT) → TEXT[]", kMayRaise),
+     .doc = "Every match, or one group of each.",
+     .example = {"regexp_extract_all('a1b22', '\\d+')", "[1, 22]"}},
+    {.name = "regexp_split_to_array",
+     .aliases = {"string_split_regex", "str_split_regex"},
+     .generic = generic<split>(
+         "(TEXT, TEXT) → TEXT[] or (TEXT, TEXT, TEXT) → TEXT[]", kMayRaise),
+     .doc = "The parts between matches, optionally with flags.",
+     .example = {"regexp_split_to_array('a1b22c', '\\d+')", "[a, b, c]"}},
     {.name = "regexp_substr",
      .kernels = {kernel<&firstMatch<false>>()},
      .doc = "The first match; NULL if there is none.",

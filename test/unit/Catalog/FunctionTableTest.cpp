@@ -62,7 +62,7 @@ void checkOneCall(const Function &function, Samples &samples) {
 TEST(FunctionTable, TellsTheTruthAboutEachKernel) {
   Samples samples;
   for (const Function &function : allFunctions())
-    for (int i = 0; i < 300 && !HasFailure(); ++i)
+    for (int i = 0; i < 300 && function.kernel && !HasFailure(); ++i)
       checkOneCall(function, samples);
 }
 

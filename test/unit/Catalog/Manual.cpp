@@ -1,6 +1,6 @@
 #include "Manual.h"
 
-#include "plait/Catalog/Function.h"
+#include "plait/Catalog/Generic.h"
 
 namespace plait {
 namespace {
@@ -9,10 +9,13 @@ constexpr std::string_view kIntroduction = R"(# Scalar functions
 
 <!-- Generated from lib/Catalog/Functions by the build target function-manual. -->
 
-- A NULL argument makes the result NULL. Arguments widen as needed: INTEGER to BIGINT to DECIMAL to DOUBLE, and DATE to
+- A NULL argument makes the result NULL, unless the function builds a value from its arguments or says otherwise.
+- Arguments widen as needed: INTEGER to BIGINT to DECIMAL to DOUBLE, and DATE to
   TIMESTAMP.
 - Positions and lengths in a text count characters, from 1. A result is at most 1 GiB long.
-- `EXTRACT(field FROM x)` and `date_part('field', x)` call the function of the field's name. A TIMESTAMPTZ is in UTC.
+- `EXTRACT(field FROM x)` and `date_part('field', x)` call the function of the field's name. A TIMESTAMPTZ is taken in
+  the session's time zone.
+- In a signature, `T`, `K` and `V` stand for any type. See [Types](types.md).
 - Regular expressions have [RE2's syntax](https://github.com/google/re2/wiki/Syntax): no backreferences or lookaround, and
   of two alternatives the first wins. The flags are `i` (ignore case), `c` (heed it), `n` or `m` (`^`, `$` and `.` stop at
   line ends), `s` (they do not), `q` (the pattern is plain text) and `g` (replace every match).
@@ -45,6 +48,12 @@ std::string cell(std::string_view text) {
 }
 
 std::string signatureOf(const Function &function) {
+  if (function.generic) {
+    std::string usage(function.generic->usage);
+    for (size_t at = 0; (at = usage.find(" or ")) != std::string::npos;)
+      usage.replace(at, 4, "<br>");
+    return usage;
+  }
   std::vector<std::string> types;
   types.reserve(function.parameters.size());
   for (const LogicalType type : function.parameters)

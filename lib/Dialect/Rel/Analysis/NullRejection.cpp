@@ -1,5 +1,7 @@
 #include "plait/Dialect/Rel/Analysis/NullRejection.h"
 
+#include "plait/Catalog/Generic.h"
+
 using namespace mlir;
 using namespace mlir::sql;
 
@@ -82,8 +84,12 @@ private:
   static bool isStrict(Operation *op) {
     if (auto compare = dyn_cast<CompareOp>(op))
       return compare.getPredicate() != Predicate::NotDistinct;
-    return isa<AddOp, SubOp, MulOp, DivOp, ModOp, InOp, NotOp, CastOp, CallOp,
-               TryOp, DecodeOp>(op);
+    if (auto call = dyn_cast<CallOp>(op)) {
+      const plait::Generic *generic = call.getFunction()->generic;
+      return !generic || !generic->acceptsNulls;
+    }
+    return isa<AddOp, SubOp, MulOp, DivOp, ModOp, InOp, NotOp, CastOp, TryOp,
+               DecodeOp>(op);
   }
 
   ColumnSet &columns;

@@ -1,0 +1,125 @@
+#include "Zones.h"
+
+#include "Families.h"
+#include "GenericKernel.h"
+#include "plait/Catalog/Cast.h"
+
+namespace plait::functions {
+
+using namespace calendar;
+
+const TimeZone *findZone(KernelContext &context, Text name) {
+  const TimeZone *zone = TimeZone::find(name);
+  if (!zone)
+    context.fail(TimeZone::unknown(name));
+  return zone;
+}
+
+const TimeZone &zoneNamed(Text name) {
+  const TimeZone *zone = TimeZone::find(name);
+  if (!zone)
+    throw Error(TimeZone::unknown(name));
+  return *zone;
+}
+
+Fallible<Timestamp> localIn(KernelContext &context, Text zone, TimestampTz at) {
+  const TimeZone *rules = findZone(context, zone);
+  if (!rules)
+    return Failure();
+  return checkedMoment<Timestamp>(context, toLocal(*rules, at.ticks));
+}
+
+Fallible<TimestampTz> instantIn(KernelContext &context, Text zone,
+                                Timestamp local) {
+  const TimeZone *rules = findZone(context, zone);
+  if (!rules)
+    return Failure();
+  return checkedMoment<TimestampTz>(context, toUtc(*rules, local.ticks));
+}
+
+/// The same time of day in `zone`, so many months and days later.
+static Fallible<TimestampTz> moveCalendar(KernelContext &context,
+                                          TimestampTz at, int32_t months,
+                                          int32_t days, Text zone) {
+  if (months == 0 && days == 0)
+    return at;
+  auto local = localIn(context, zone, at).value;
+  if (local)
+    local = checkedMoment<Timestamp>(
+                context,
+                Int128{addMonths(local->day(), months) + days} * kMicrosPerDay +
+                    local->ticksOfDay())
+                .value;
+  return local ? instantIn(context, zone, *local) : Failure();
+}
+
+Fallible<TimestampTz> addInZone(KernelContext &context, TimestampTz at,
+                                Interval interval, Text zone) {
+  auto moved = moveCalendar(context, at, interval.months, 0, zone).value;
+  if (moved)
+    moved = moveCalendar(context, *moved, 0, interval.days, zone).value;
+  if (!moved)
+    return Failure();
+  return checkedMoment<TimestampTz>(context,
+                                    Int128{moved->ticks} + interval.micros);
+}
+
+namespace {
+
+Fallible<TimestampTz> addToInterval(KernelContext &context, Interval interval,
+                                    TimestampTz at, Text zone) {
+  return addInZone(context, at, interval, zone);
+}
+
+Fallible<TimestampTz> subtractInZone(KernelContext &context, TimestampTz at,
+                                     Interval interval, Text zone) {
+  const auto back =
+      checkedInterval(context, -Int128{interval.months}, -Int128{interval.days},
+                      -Int128{interval.micros})
+          .value;
+  return back ? addInZone(context, at, *back, zone) : Failure();
+}
+
+/// The second argument only gives the type.
+Item castInZone(const Call &call) {
+  Datum result;
+  if (!call[0])
+    return std::nullopt;
+  if (castDatum(call.context, call.types[0], call.result, *call[0], result,
+                &zoneNamed(call.text(2))) == KernelStatus::Failed)
+    throw Reported();
+  return result;
+}
+
+constexpr Entry kEntries[] = {
+    {.name = "timezone",
+     .kernels = {kernel<&localIn>(), kernel<&instantIn>()},
+     .doc = "What a zone's clocks show at an instant, or the instant at which "
+            "they show a time; also `x AT TIME ZONE zone`.",
+     .example = {"timezone('Asia/Tokyo', TIMESTAMPTZ '2024-01-01 00:00Z')",
+                 "2024-01-01 09:00:00"}},
+    {.name = "date_add",
+     .kernels = {kernel<&addInZone>()},
+     .doc = "Adds an interval, counting its months and days in the given zone.",
+     .example = {"date_add(TIMESTAMPTZ '2024-03-30 12:00Z', INTERVAL '1 day', "
+                 "'Europe/London')",
+                 "2024-03-31 11:00:00+00"}},
+    {.name = "date_subtract",
+     .kernels = {kernel<&subtractInZone>()},
+     .doc = "Subtracts one likewise.",
+     .example = {"date_subtract(TIMESTAMPTZ '2024-03-31 11:00Z', INTERVAL '1 "
+                 "day', 'Europe/London')",
+                 "2024-03-30 12:00:00+00"}},
+    {.name = "+_in_zone",
+     .kernels = {kernel<&addInZone>(), kernel<&addToInterval>()}},
+    {.name = "-_in_zone", .kernels = {kernel<&subtractInZone>()}},
+    {.name = "cast_in_zone",
+     .generic =
+         generic<castInZone>("(ANY, T, TEXT) → T", kAcceptsNulls | kMayRaise)},
+};
+
+} // namespace
+
+std::span<const Entry> zones() { return kEntries; }
+
+} // namespace plait::functions
