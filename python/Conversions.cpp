@@ -1,6 +1,10 @@
 #include "Conversions.h"
 
+#include "plait/Catalog/Cast.h"
+#include "plait/Catalog/CommonType.h"
+#include "plait/Catalog/ConstantContext.h"
 #include "plait/Support/Nested.h"
+#include "plait/Support/TimeZone.h"
 
 #include <datetime.h>
 #include <nanobind/stl/string.h>
@@ -94,9 +98,21 @@ nb::object toTimeDelta(const Value &value) {
                                static_cast<int>(micros % kMicrosPerSecond)));
 }
 
+/// None for UTC.
+nb::object toTzInfo(const TimeZone *zone) {
+  if (!zone)
+    return nb::none();
+  if (zone->name().starts_with('+') || zone->name().starts_with('-'))
+    return owned(PyTimeZone_FromOffset(
+        owned(PyDelta_FromDSU(0, zone->offsetAt(0), 0)).ptr()));
+  return nb::module_::import_("zoneinfo").attr("ZoneInfo")(zone->name());
+}
+
 /// Makes Python's values of ours.
 class Converter {
 public:
+  explicit Converter(const TimeZone *zone) : tzinfo(toTzInfo(zone)) {}
+
   nb::object convert(const Value &value) const {
     const Datum datum = value.datum();
     switch (value.isNull() ? TypeId::Null : value.type().id) {
@@ -130,8 +146,10 @@ public:
       return toTime(value);
     case TypeId::Timestamp:
     case TypeId::TimestampNs:
-    case TypeId::TimestampTz:
       return toDateTime(value);
+    case TypeId::TimestampTz:
+      return tzinfo.is_none() ? toDateTime(value)
+                              : toDateTime(value).attr("astimezone")(tzinfo);
     case TypeId::Interval:
       return toTimeDelta(value);
     case TypeId::Uuid:
@@ -175,15 +193,54 @@ private:
     return fields;
   }
 
+  nb::object tzinfo;
   nb::object decimalClass = nb::module_::import_("decimal").attr("Decimal");
 };
 
+Value nestedValue(LogicalType type, const std::vector<Value> &items) {
+  if (const std::optional<std::string> excess = type.excess())
+    throw Error(*excess);
+  NestedWriter out;
+  out.start(type);
+  for (const Value &item : items) {
+    ConstantContext context;
+    Datum cast;
+    if (!item.isNull() && castDatum(context, item.type(), out.nextType(),
+                                    item.datum(), cast) != KernelStatus::Done)
+      throw Error(context.error());
+    out.add(item.isNull() ? std::nullopt : Item(cast));
+  }
+  return {type, Datum::of(StringView(out.finish()))};
+}
+
 } // namespace
+
+Value listValue(const std::vector<Value> &elements) {
+  LogicalType common;
+  for (const Value &element : elements) {
+    const std::optional<LogicalType> both = commonType(common, element.type());
+    if (!both)
+      throw Error("a list cannot mix " + common.str() + " and " +
+                  element.type().str());
+    common = *both;
+  }
+  return nestedValue(LogicalType::list(common), elements);
+}
+
+Value structValue(const std::vector<std::string> &names,
+                  const std::vector<Value> &fields) {
+  std::vector<Member> members;
+  for (const Value &field : fields)
+    members.push_back({names.at(members.size()), field.type()});
+  return nestedValue(LogicalType::structOf(std::move(members)), fields);
+}
 
 nb::list fetchRows(const Result &result, size_t limit, bool asText) {
   if (!PyDateTimeAPI && !(PyDateTime_IMPORT))
     throw nb::python_error();
-  const Converter converter;
+  const TimeZone *zone =
+      result.columns().empty() ? nullptr : result.columns()[0].zone;
+  const Converter converter(zone);
   const bool isFlat = std::ranges::none_of(
       result.columns(), [](auto &column) { return column.type.isNested(); });
   const size_t columnCount = result.columns().size();
@@ -194,7 +251,7 @@ nb::list fetchRows(const Result &result, size_t limit, bool asText) {
     const nb::object tuple = owned(PyTuple_New(columnCount));
     for (size_t column = 0; column < columnCount; ++column) {
       const Value value = result.value(row, column);
-      nb::object cell = asText && !value.isNull() ? nb::cast(value.str())
+      nb::object cell = asText && !value.isNull() ? nb::cast(value.str(zone))
                                                   : converter.convert(value);
       PyTuple_SET_ITEM(tuple.ptr(), column, cell.release().ptr());
     }

@@ -65,6 +65,8 @@ void defineValue(nb::module_ &module) {
                     return Value(typeNamed(type), Datum::of(stored));
                   })
       .def_static("decimal", &decimalValue)
+      .def_static("list", &listValue)
+      .def_static("struct", &structValue)
       .def_static("uuid",
                   [](std::string_view text) {
                     return Value(TypeId::Uuid,

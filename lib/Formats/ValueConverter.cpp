@@ -1,7 +1,9 @@
 #include "ValueConverter.h"
 
+#include "plait/Catalog/CommonType.h"
 #include "plait/Storage/Selection.h"
 #include "plait/Support/Error.h"
+#include "plait/Support/Uuid.h"
 
 #include <arrow/util/float16.h>
 
@@ -95,14 +97,31 @@ Int128 factorBetween(LogicalType from, LogicalType to) {
          (to.id == TypeId::TimestampNs ? 1000 : 1);
 }
 
-/// The most digits before the point.
-int wholeDigits(LogicalType type) {
-  if (type.id == TypeId::Decimal)
-    return type.precision - type.scale;
-  int digits = 1;
-  while (powerOfTen(digits) <= type.range().max)
-    ++digits;
-  return digits;
+/// Structs have the fields of both, as files have the columns of all.
+std::optional<LogicalType> widerNested(LogicalType a, LogicalType b) {
+  if (!a.isNested() || !b.isNested())
+    return a.isNested() || b.isNested() ? commonType(a, b) : widerType(a, b);
+  if (a.id != b.id || a.length != b.length) {
+    if (!a.isSequence() || !b.isSequence())
+      return std::nullopt;
+    a = LogicalType::list(a.element());
+  }
+  std::vector<Member> members(a.members().begin(), a.members().end());
+  for (const Member &member : b.members()) {
+    const std::optional<size_t> known = a.findField(member.name);
+    if (!known) {
+      members.push_back(member);
+      continue;
+    }
+    const auto type = widerNested(members[*known].type, member.type);
+    // A cast, which widens the values, would read escapes in a text's bytes.
+    if (!type || (*type == TypeId::Blob &&
+                  !commonType(members[*known].type, member.type)))
+      return std::nullopt;
+    members[*known].type = *type;
+  }
+  const LogicalType wider = a.withMembers(std::move(members));
+  return wider.excess() ? std::nullopt : std::optional(wider);
 }
 
 } // namespace
@@ -124,11 +143,12 @@ ValueFormat ValueFormat::ofTimestamp(bool hasZone, int64_t perSecond) {
 }
 
 ValueFormat ValueFormat::ofInteger(int bits, bool isSigned, size_t width) {
-  static constexpr std::array<LogicalType, 5> kTypes = {
-      TypeId::TinyInt, TypeId::SmallInt, TypeId::Integer, TypeId::BigInt,
-      LogicalType::decimal(20, 0)};
+  constexpr TypeId kTypes[][2] = {{TypeId::UTinyInt, TypeId::TinyInt},
+                                  {TypeId::USmallInt, TypeId::SmallInt},
+                                  {TypeId::UInteger, TypeId::Integer},
+                                  {TypeId::UBigInt, TypeId::BigInt}};
   const size_t bytes = bits / 8;
-  return {kTypes[std::countr_zero(bytes) + (isSigned ? 0 : 1)], width,
+  return {kTypes[std::countr_zero(bytes)][isSigned ? 1 : 0], width,
           isSigned || bytes < width ? Layout::Native : Layout::Unsigned};
 }
 
@@ -204,6 +224,8 @@ void ValueConverter::decode(const std::byte *raw, size_t count,
       const auto digits = load<StringView>(at);
       return loadBigEndian(digits.data(), digits.size());
     });
+  case Layout::Uuid:
+    return each([](Bytes at) { return uuidFromBytes(load<UuidBytes>(at)); });
   case Layout::Half:
     return each([](Bytes at) {
       return arrow::util::Float16::FromBits(load<uint16_t>(at)).ToFloat();
@@ -266,8 +288,11 @@ std::optional<LogicalType> widerType(LogicalType a, LogicalType b) {
     return id == TypeId::Date || id == TypeId::Timestamp ||
            id == TypeId::TimestampNs;
   };
-  if (a == b || a.id == TypeId::Null || (a.isIntegral() && b.isIntegral()) ||
-      (a.isString() && b.isString()) ||
+  if (a != b && b.isNested())
+    return widerNested(a, b);
+  if (b.id == TypeId::Json && a.isString())
+    return a;
+  if (a == b || a.id == TypeId::Null || (a.isString() && b.isString()) ||
       (isLocalMoment(a.id) && isLocalMoment(b.id)))
     return b;
   if (!a.isNumeric() || !b.isNumeric())
@@ -275,11 +300,7 @@ std::optional<LogicalType> widerType(LogicalType a, LogicalType b) {
   if (b.isFloat())
     return TypeId::Double;
   // Where 38 digits are too few, a value that needs more is an error.
-  const int scale = std::max(a.scale, b.scale);
-  return LogicalType::decimal(
-      std::min(std::max(wholeDigits(a), wholeDigits(b)) + scale,
-               LogicalType::kMaxDecimalDigits),
-      scale);
+  return commonType(a, b);
 }
 
 } // namespace plait::formats

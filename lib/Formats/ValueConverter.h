@@ -12,8 +12,9 @@ enum class Layout : uint8_t {
   Unsigned,
   BigEndian,
   BigEndianString, ///< A `StringView` of a big-endian integer.
-  Half,            ///< A 16-bit float.
-  JulianNanos,     ///< Parquet's INT96.
+  Uuid,
+  Half,        ///< A 16-bit float.
+  JulianNanos, ///< Parquet's INT96.
   FixedString,
   Months,
   DaysMillis,
@@ -35,8 +36,7 @@ struct ValueFormat {
   static ValueFormat ofTicks(TypeId type, size_t width, int64_t perSecond);
   /// Nanoseconds are kept only without a zone, for want of a type.
   static ValueFormat ofTimestamp(bool hasZone, int64_t perSecond);
-  /// An integer of `bits` bits in `width` bytes. An unsigned one takes the next
-  /// wider type.
+  /// An integer of `bits` bits in `width` bytes.
   static ValueFormat ofInteger(int bits, bool isSigned, size_t width);
   /// Nothing for a decimal that no type of ours holds.
   static std::optional<ValueFormat> ofDecimal(int precision, int scale,

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 version: str
@@ -12,6 +12,10 @@ class Value:
     def integral(type: str, stored: int, /) -> Value: ...
     @staticmethod
     def decimal(digits: str, precision: int, scale: int, /) -> Value: ...
+    @staticmethod
+    def list(elements: Sequence[Value]) -> Value: ...
+    @staticmethod
+    def struct(names: Sequence[str], fields: Sequence[Value]) -> Value: ...
     @staticmethod
     def uuid(text: str, /) -> Value: ...
     @staticmethod
@@ -52,8 +56,11 @@ class Slot:
 class Kernel:
     results: list[list[int]]
     maps_over: list[bool]
+    prints: bool
     def run(self, inputs: list[Any], outputs: list[Any], /) -> None: ...
-    def map(self, inputs: list[Any], outputs: list[Any], on: Threads, /) -> None: ...
+    def map(
+        self, shape: tuple[int, ...], ins: list[Any], outs: list[Any], on: Threads, /
+    ) -> None: ...
 
 class Function:
     name: str

@@ -12,6 +12,7 @@ from plait._core import Error, Value
 _EPOCH = datetime(1970, 1, 1)
 _MICROSECOND = timedelta(microseconds=1)
 _MOST_DIGITS = 38
+_MOST_NESTING = 64
 
 
 def to_values(parameters: Iterable[object] | None) -> list[Value]:
@@ -25,12 +26,14 @@ def to_values(parameters: Iterable[object] | None) -> list[Value]:
     for number, parameter in enumerate(parameters, 1):
         try:
             values.append(_to_value(parameter))
-        except (ValueError, OverflowError) as error:
+        except (ValueError, OverflowError, Error) as error:
             raise Error(f"parameter ${number}: {error}") from None
     return values
 
 
-def _to_value(value: Any) -> Value:
+def _to_value(value: Any, depth: int = 0) -> Value:
+    if depth > _MOST_NESTING:
+        raise ValueError(f"a value cannot be nested more than {_MOST_NESTING} deep")
     pandas, numpy = sys.modules.get("pandas"), sys.modules.get("numpy")
     if value is None or (pandas and (value is pandas.NA or value is pandas.NaT)):
         return Value()
@@ -65,6 +68,13 @@ def _to_value(value: Any) -> Value:
             sign, span = (-1 if value.days < 0 else 1), abs(value)
             micros = span.seconds * 1_000_000 + span.microseconds
             return Value.interval(sign * span.days, sign * micros)
+        case list() | tuple():
+            return Value.list([_to_value(item, depth + 1) for item in value])
+        case dict() if all(isinstance(name, str) and name for name in value):
+            fields = [_to_value(item, depth + 1) for item in value.values()]
+            return Value.struct(list(value), fields)
+    if numpy and isinstance(value, numpy.ndarray) and value.ndim > 0:
+        return _to_value(list(value), depth)
     if numpy and isinstance(value, numpy.generic):
         return _numpy_scalar(value)
     raise ValueError(f"no SQL type holds a {type(value).__name__}")

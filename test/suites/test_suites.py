@@ -1,7 +1,5 @@
 """Other projects' test data: `pytest test/suites --suites=FOLDER`."""
 
-import re
-
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -42,9 +40,4 @@ def test_parquet_reads_as_in_pyarrow(parquet):
     assert con.sql(f"SELECT count(*) FROM {source}").fetchall() == [(len(expected),)]
     for name, column in zip(expected.column_names, expected.columns, strict=True):
         query = 'SELECT "{}" FROM {}'.format(name.replace('"', '""'), source)
-        try:
-            assert comparable(con.sql(query).arrow()[0]) == comparable(column), name
-        except plait.Error as error:
-            refused = re.search("unsupported|not supported", str(error))
-            if not (refused and pa.types.is_nested(column.type)):
-                raise
+        assert comparable(con.sql(query).arrow()[0]) == comparable(column), name

@@ -20,7 +20,8 @@ using ChunkSource = std::function<std::shared_ptr<const storage::Chunk>()>;
 /// Fills `out` with a stream of the chunks, whose columns have the physical
 /// types of `schema`. Arrays share a chunk's memory where the layouts agree,
 /// and keep it alive. Each field's metadata has its OID under `postgres.oid`.
+/// A TIMESTAMPTZ names `zone`, or UTC.
 void exportArrow(const Schema &schema, ChunkSource source,
-                 ArrowArrayStream *out);
+                 ArrowArrayStream *out, const TimeZone *zone = nullptr);
 
 } // namespace plait::formats

@@ -53,17 +53,10 @@ std::optional<ValueFormat> temporalFormat(const arrow::DataType &type,
   }
 }
 
-/// The type behind any extension.
-const arrow::DataType &storageOf(const arrow::DataType &type) {
-  const arrow::DataType *inner = &type;
-  while (const auto *outer = dynamic_cast<const arrow::ExtensionType *>(inner))
-    inner = outer->storage_type().get();
-  return *inner;
-}
-
 /// The format of what an array's own buffer holds.
 ValueFormat formatOfBuffer(const arrow::DataType &type) {
-  const auto *coded = dynamic_cast<const arrow::DictionaryType *>(&type);
+  const auto *coded =
+      dynamic_cast<const arrow::DictionaryType *>(&storageOf(type));
   return formatOf(coded ? *coded->index_type() : type).value_or(ValueFormat());
 }
 
@@ -84,8 +77,21 @@ void readOffsets(const arrow::ArrayData &array, size_t start,
 
 } // namespace
 
+const arrow::DataType &storageOf(const arrow::DataType &type) {
+  const arrow::DataType *inner = &type;
+  while (const auto *outer = dynamic_cast<const arrow::ExtensionType *>(inner))
+    inner = outer->storage_type().get();
+  return *inner;
+}
+
 std::optional<ValueFormat> formatOf(const arrow::DataType &declared) {
+  if (const auto *extension =
+          dynamic_cast<const arrow::ExtensionType *>(&declared);
+      extension && extension->extension_name() == "arrow.uuid")
+    return ValueFormat{TypeId::Uuid, sizeof(Int128), Layout::Uuid};
   const arrow::DataType &type = storageOf(declared);
+  if (const std::optional<LogicalType> nested = nestedTypeOf(type))
+    return ValueFormat{*nested, sizeof(StringView)};
   const auto width = static_cast<size_t>(type.byte_width());
   if (arrow::is_integer(type.id()))
     return ValueFormat::ofInteger(type.bit_width(),
@@ -119,9 +125,12 @@ std::optional<ValueFormat> formatOf(const arrow::DataType &declared) {
   case Type::FIXED_SIZE_BINARY:
     return ValueFormat{TypeId::Blob, width, Layout::FixedString};
   case Type::DICTIONARY: {
-    const arrow::DataType &entries = storageOf(
-        *static_cast<const arrow::DictionaryType &>(type).value_type());
-    return entries.id() == Type::DICTIONARY ? std::nullopt : formatOf(entries);
+    const arrow::DataType &entries =
+        *static_cast<const arrow::DictionaryType &>(type).value_type();
+    const Type::type kind = storageOf(entries).id();
+    return kind == Type::DICTIONARY || arrow::is_nested(kind)
+               ? std::nullopt
+               : formatOf(entries);
   }
   default:
     return temporalFormat(type, width);
@@ -170,9 +179,12 @@ bool ImportedDictionary::holds(const arrow::ArrayData &other) const {
 }
 
 ArrayReader::ArrayReader(const arrow::DataType &type, MemoryAccount &memory)
-    : kind(storageOf(type).id()), format(formatOfBuffer(storageOf(type))),
+    : kind(storageOf(type).id()), format(formatOfBuffer(type)),
       converter(format, format.type),
-      values(storage::allocateValues(memory, converter.result())) {}
+      values(storage::allocateValues(memory, converter.result())) {
+  if (format.type.isNested())
+    nested = std::make_unique<NestedReader>(type, memory);
+}
 
 Slice ArrayReader::read(const arrow::ArrayData &array, size_t first,
                         const Selection &selection,
@@ -191,7 +203,9 @@ Slice ArrayReader::read(const arrow::ArrayData &array, size_t first,
   if (array.GetNullCount() > 0)
     slice.valid = copyBits(Copy{arrow::internal::CopyBitmap}, 0, valid);
 
-  if (kind == Type::BOOL) {
+  if (nested) {
+    nested->read(array, first, selection, values.data<StringView>());
+  } else if (kind == Type::BOOL) {
     storage::RowMask falses{};
     storage::simd::expandClearBits(
         copyBits(Copy{arrow::internal::InvertBitmap}, 1, falses), rows,

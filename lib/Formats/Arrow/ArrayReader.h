@@ -1,5 +1,6 @@
 #pragma once
 
+#include "NestedReader.h"
 #include "ValueConverter.h"
 #include "plait/Storage/Slice.h"
 
@@ -7,8 +8,11 @@
 
 namespace plait::formats {
 
-/// The format of a flat type's values, or of the entries of its dictionary.
-/// Booleans and strings count as already unpacked.
+/// The type behind any extension.
+const arrow::DataType &storageOf(const arrow::DataType &type);
+
+/// The format of a type's values, or of the entries of its dictionary.
+/// Booleans, strings and nested values count as already unpacked.
 std::optional<ValueFormat> formatOf(const arrow::DataType &declared);
 
 /// The dictionary of an array, in the form that scans take.
@@ -51,6 +55,7 @@ private:
   ValueFormat format;
   ValueConverter converter;
   Buffer values;
+  std::unique_ptr<NestedReader> nested;
   storage::RowMask valid{};
   std::array<uint32_t, kBatchSize> codes;
 };

@@ -1,9 +1,13 @@
 #include "plait/Formats/ArrowInterop.h"
 #include "plait/Support/Error.h"
+#include "plait/Support/Nested.h"
+#include "plait/Support/TimeZone.h"
+#include "plait/Support/Uuid.h"
 
 #include <arrow/array/data.h>
 #include <arrow/buffer.h>
 #include <arrow/c/bridge.h>
+#include <arrow/extension/uuid.h>
 #include <arrow/record_batch.h>
 #include <arrow/util/bitmap_generate.h>
 #include <arrow/util/key_value_metadata.h>
@@ -14,7 +18,22 @@ namespace {
 using storage::Chunk;
 using ArrowBuffer = std::shared_ptr<arrow::Buffer>;
 
-std::shared_ptr<arrow::DataType> arrowType(LogicalType type) {
+using ArrowType = std::shared_ptr<arrow::DataType>;
+
+ArrowType arrowType(LogicalType type, const TimeZone *zone);
+
+/// As in PostgreSQL, fields without names are `f1`, `f2` and so on.
+ArrowType structType(LogicalType type, const TimeZone *zone) {
+  const bool named = type.hasNamedFields();
+  arrow::FieldVector fields;
+  for (const Member &field : type.members())
+    fields.push_back(arrow::field(
+        named ? field.name : "f" + std::to_string(fields.size() + 1),
+        arrowType(field.type, zone)));
+  return arrow::struct_(fields);
+}
+
+ArrowType arrowType(LogicalType type, const TimeZone *zone) {
   constexpr auto kMicro = arrow::TimeUnit::MICRO;
   switch (type.id) {
   case TypeId::Null:
@@ -29,6 +48,14 @@ std::shared_ptr<arrow::DataType> arrowType(LogicalType type) {
     return arrow::int32();
   case TypeId::BigInt:
     return arrow::int64();
+  case TypeId::UTinyInt:
+    return arrow::uint8();
+  case TypeId::USmallInt:
+    return arrow::uint16();
+  case TypeId::UInteger:
+    return arrow::uint32();
+  case TypeId::UBigInt:
+    return arrow::uint64();
   case TypeId::Decimal:
     return arrow::decimal128(type.precision, type.scale);
   case TypeId::Real:
@@ -36,6 +63,7 @@ std::shared_ptr<arrow::DataType> arrowType(LogicalType type) {
   case TypeId::Double:
     return arrow::float64();
   case TypeId::Text:
+  case TypeId::Json:
     return arrow::utf8();
   case TypeId::Blob:
     return arrow::binary();
@@ -48,7 +76,19 @@ std::shared_ptr<arrow::DataType> arrowType(LogicalType type) {
   case TypeId::TimestampNs:
     return arrow::timestamp(arrow::TimeUnit::NANO);
   case TypeId::TimestampTz:
-    return arrow::timestamp(kMicro, "UTC");
+    return arrow::timestamp(kMicro, zone ? zone->name() : "UTC");
+  case TypeId::Uuid:
+    return arrow::extension::uuid();
+  case TypeId::List:
+    return arrow::list(arrowType(type.element(), zone));
+  case TypeId::Array:
+    return arrow::fixed_size_list(arrowType(type.element(), zone),
+                                  static_cast<int32_t>(type.length));
+  case TypeId::Struct:
+    return structType(type, zone);
+  case TypeId::Map:
+    return arrow::map(arrowType(type.element().members()[0].type, zone),
+                      arrowType(type.element().members()[1].type, zone));
   case TypeId::Interval:
     break;
   }
@@ -64,21 +104,20 @@ ArrowBuffer allocate(size_t count) {
   return std::move(*buffer);
 }
 
-/// Bytes of a chunk, which they keep alive.
+/// Bytes that keep their owner alive.
 class SharedBytes final : public arrow::Buffer {
 public:
-  SharedBytes(std::shared_ptr<const Chunk> owner, const void *bytes,
-              size_t size)
+  SharedBytes(std::shared_ptr<const void> owner, const void *bytes, size_t size)
       : Buffer(static_cast<const uint8_t *>(bytes), static_cast<int64_t>(size)),
         owner(std::move(owner)) {}
 
 private:
-  std::shared_ptr<const Chunk> owner;
+  std::shared_ptr<const void> owner;
 };
 
-/// Some rows of one column of a chunk.
+/// Some rows of one column.
 struct ColumnPart {
-  std::shared_ptr<const Chunk> chunk;
+  std::shared_ptr<const void> owner;
   Vector vector;
   size_t rows = 0;
 
@@ -125,7 +164,25 @@ ArrowBuffer toNanos(const ColumnPart &part) {
   return buffer;
 }
 
+/// Keeps the low half of each of our wider integers.
+ArrowBuffer toUnsigned(const ColumnPart &part, size_t width) {
+  ArrowBuffer buffer = allocate<char>(part.rows * width);
+  for (size_t row = 0; row < part.rows; ++row)
+    std::memcpy(buffer->mutable_data() + row * width,
+                static_cast<const char *>(part.vector.values) + 2 * row * width,
+                width);
+  return buffer;
+}
+
 ArrowBuffer fixedValues(const ColumnPart &part, LogicalType type) {
+  if (type.isUnsigned())
+    return toUnsigned(part, byteWidth(type.physical()) / 2);
+  if (type == TypeId::Uuid) {
+    ArrowBuffer bytes = allocate<UuidBytes>(part.rows);
+    std::ranges::transform(part.values<Int128>(),
+                           bytes->mutable_data_as<UuidBytes>(), bytesOfUuid);
+    return bytes;
+  }
   if (type == TypeId::Boolean)
     return packBits(part.values<uint8_t>().data(), part.rows, false);
   if (type == TypeId::Interval)
@@ -135,37 +192,96 @@ ArrowBuffer fixedValues(const ColumnPart &part, LogicalType type) {
     std::ranges::copy(part.values<int64_t>(), wide->mutable_data_as<Int128>());
     return wide;
   }
-  return std::make_shared<SharedBytes>(part.chunk, part.vector.values,
+  return std::make_shared<SharedBytes>(part.owner, part.vector.values,
                                        part.rows * byteWidth(type.physical()));
 }
 
-std::shared_ptr<arrow::ArrayData> makeArray(const ColumnPart &part,
-                                            LogicalType type) {
+/// The column of some items of each nested row: as many as `countOf` says, from
+/// `first` on. A NULL row has NULLs for items.
+template <typename Count>
+ColumnPart gatherItems(const ColumnPart &part, LogicalType type, size_t first,
+                       Count countOf) {
+  const auto rowAt = [&](size_t row) {
+    return Nested(type, Datum::of(part.values<StringView>()[row]));
+  };
+  size_t total = 0;
+  for (size_t row = 0; row < part.rows; ++row)
+    total += countOf(rowAt(row));
+  const PhysicalType physical = type.members()[first].type.physical();
+  const size_t width = byteWidth(physical);
+  const ArrowBuffer buffer = allocate<char>(total * (width + 1));
+  uint8_t *values = buffer->mutable_data();
+  uint8_t *nulls = values + total * width;
+  std::fill_n(nulls, total, 0);
+  for (size_t row = 0, next = 0; row < part.rows; ++row) {
+    const Nested value = rowAt(row);
+    const size_t count = countOf(value);
+    if (type.isSequence() && physical != PhysicalType::String &&
+        !value.hasNulls() && count == value.size()) {
+      std::copy_n(static_cast<const uint8_t *>(value.packed()), count * width,
+                  values + std::exchange(next, next + count) * width);
+      continue;
+    }
+    for (size_t index = first; index < first + count; ++index, ++next) {
+      const Item item = index < value.size() ? value[index] : std::nullopt;
+      nulls[next] = item ? 0 : 1;
+      item.value_or(Datum()).store(physical, values, next);
+    }
+  }
+  return {buffer, {values, nulls}, total};
+}
+
+ArrowBuffer listOffsets(const ColumnPart &part, LogicalType type) {
+  ArrowBuffer buffer = allocate<int32_t>(part.rows + 1);
+  auto *offset = buffer->mutable_data_as<int32_t>();
+  for (*offset = 0; const StringView &list : part.values<StringView>()) {
+    offset[1] =
+        *offset + static_cast<int32_t>(Nested(type, Datum::of(list)).size());
+    ++offset;
+  }
+  return buffer;
+}
+
+std::shared_ptr<arrow::ArrayData>
+makeArray(const ColumnPart &part, LogicalType type, const ArrowType &declared) {
   const auto rows = static_cast<int64_t>(part.rows);
   arrow::BufferVector buffers(1);
   if (type == TypeId::Null)
-    return arrow::ArrayData::Make(arrowType(type), rows, buffers, rows);
+    return arrow::ArrayData::Make(declared, rows, buffers, rows);
   const uint8_t *flags = part.vector.nulls;
   const int64_t nulls = flags ? std::count(flags, flags + rows, 1) : 0;
   if (nulls > 0)
     buffers.front() = packBits(flags, part.rows, true);
-  if (type.isString())
-    addStrings(part, buffers);
-  else
+  if (type.id == TypeId::List || type.id == TypeId::Map)
+    buffers.push_back(listOffsets(part, type));
+  else if (!type.isString())
     buffers.push_back(fixedValues(part, type));
-  return arrow::ArrayData::Make(arrowType(type), rows, std::move(buffers),
-                                nulls);
+  else if (!type.isNested())
+    addStrings(part, buffers);
+
+  const auto countOf = [&](const Nested &value) -> size_t {
+    if (type.id == TypeId::Struct)
+      return 1;
+    return type.id == TypeId::Array ? type.length : value.size();
+  };
+  arrow::ArrayDataVector children;
+  for (const Member &member : type.members())
+    children.push_back(makeArray(
+        gatherItems(part, type, children.size(), countOf), member.type,
+        declared->field(static_cast<int>(children.size()))->type()));
+  return arrow::ArrayData::Make(declared, rows, std::move(buffers),
+                                std::move(children), nulls);
 }
 
 class ChunkStream final : public arrow::RecordBatchReader {
 public:
-  ChunkStream(const Schema &columns, ChunkSource source)
+  ChunkStream(const Schema &columns, ChunkSource source, const TimeZone *zone)
       : source(std::move(source)) {
     arrow::FieldVector fields;
     for (const Field &column : columns) {
       types.push_back(column.type);
       fields.push_back(arrow::field(
-          column.name, arrowType(column.type),
+          column.name, arrowType(column.type, zone),
           arrow::key_value_metadata({"postgres.oid"},
                                     {std::to_string(column.type.oid())})));
     }
@@ -198,7 +314,8 @@ private:
     arrow::ArrayDataVector arrays;
     for (size_t column = 0; column < types.size(); ++column)
       arrays.push_back(makeArray({chunk, chunk->vector(column, first), rows},
-                                 types[column]));
+                                 types[column],
+                                 declared->fields()[column]->type()));
     first += rows;
     return arrow::RecordBatch::Make(declared, static_cast<int64_t>(rows),
                                     std::move(arrays));
@@ -234,9 +351,9 @@ private:
 } // namespace
 
 void exportArrow(const Schema &schema, ChunkSource source,
-                 ArrowArrayStream *out) {
+                 ArrowArrayStream *out, const TimeZone *zone) {
   const arrow::Status status = arrow::ExportRecordBatchReader(
-      std::make_shared<ChunkStream>(schema, std::move(source)), out);
+      std::make_shared<ChunkStream>(schema, std::move(source), zone), out);
   if (!status.ok())
     throw Error(status.message());
 }

@@ -47,7 +47,11 @@ public:
   estimateSelectivity(std::span<const ScanFilter>) const noexcept override {
     return std::nullopt;
   }
-  bool ownsStrings() const noexcept override { return true; }
+  /// Nested values are made as they are read.
+  bool ownsStrings() const noexcept override {
+    return std::ranges::none_of(
+        fields, [](const Field &field) { return field.type.isNested(); });
+  }
   std::unique_ptr<Scan> scan(ScanRequest request,
                              MemoryAccount &memory) const override;
 

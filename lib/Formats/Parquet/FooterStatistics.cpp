@@ -49,6 +49,8 @@ Value decodeBound(const std::string &bytes, parquet::Type::type stored,
 
 ChunkStatistics readChunk(const RowGroup &group, const ParquetColumn &column,
                           LogicalType type) {
+  if (type.isNested())
+    return {.rows = group.rows};
   const parquet::FileMetaData &footer = *group.file->footer;
   const parquet::ColumnDescriptor &stored =
       *footer.schema()->Column(column.leaf);
@@ -240,7 +242,7 @@ FooterStatistics::FooterStatistics(std::span<const RowGroup> groups,
   }
   if (type.isIntegerBacked())
     whole.range = joinRanges(chunks);
-  if (!groups.empty())
+  if (!groups.empty() && !type.isNested())
     whole.distinctValues = estimateDistinct(*this, groups, column);
 }
 

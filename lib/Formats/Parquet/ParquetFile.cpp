@@ -1,5 +1,6 @@
 #include "ParquetFile.h"
 
+#include "NestedColumns.h"
 #include "plait/Support/Error.h"
 #include "plait/Support/Text.h"
 
@@ -92,6 +93,8 @@ std::optional<ValueFormat> formatOf(const parquet::ColumnDescriptor &column) {
   }
   case Annotation::Type::NIL:
     return ValueFormat{TypeId::Null, stored.width};
+  case Annotation::Type::UUID:
+    return ValueFormat{TypeId::Uuid, stored.width, Layout::Uuid};
   case Annotation::Type::FLOAT16:
     return ValueFormat{TypeId::Real, stored.width, Layout::Half};
   default:
@@ -99,15 +102,9 @@ std::optional<ValueFormat> formatOf(const parquet::ColumnDescriptor &column) {
   }
 }
 
-std::string nameOfNested(const parquet::schema::Node &node) {
-  if (node.logical_type()->is_map())
-    return "MAP";
-  return node.logical_type()->is_list() || node.is_repeated() ? "LIST"
-                                                              : "STRUCT";
-}
-
 void describeColumns(ParquetFile &file) {
   const parquet::SchemaDescriptor &leaves = *file.footer->schema();
+  bool hasNested = false;
   for (int i = 0; i < leaves.group_node()->field_count(); ++i) {
     const parquet::schema::Node &node = *leaves.group_node()->field(i);
     Field &field = file.schema.emplace_back();
@@ -116,7 +113,7 @@ void describeColumns(ParquetFile &file) {
                      ? node.name()
                      : printable(node.name());
     if (node.is_group() || node.is_repeated()) {
-      field.unsupportedType = nameOfNested(node);
+      hasNested = true;
       continue;
     }
     const int leaf = leaves.GetColumnIndex(
@@ -129,6 +126,8 @@ void describeColumns(ParquetFile &file) {
     if (field.type != TypeId::Null)
       column = {leaf, *format};
   }
+  if (hasNested)
+    describeNestedColumns(file);
 }
 
 /// `count(*)` reads no page, so the footer must at least agree with itself.

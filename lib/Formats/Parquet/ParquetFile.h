@@ -8,10 +8,12 @@
 
 namespace plait::formats {
 
-/// A flat column of a file.
+/// A column of a file.
 struct ParquetColumn {
   int leaf = 0;
   ValueFormat format;
+  /// A nested column has these in place of `leaf`.
+  std::vector<int> nestedLeaves;
 };
 
 /// A file's footer. It holds no descriptor.

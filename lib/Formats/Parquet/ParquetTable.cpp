@@ -104,7 +104,8 @@ public:
     return end - first;
   }
 
-  storage::Slice read(size_t column, const storage::Selection &selection) override {
+  storage::Slice read(size_t column,
+                      const storage::Selection &selection) override {
     const auto &stored = group.file->columns[column];
     if (!stored)
       return storage::Slice::allNull();
@@ -125,7 +126,8 @@ private:
       nestedReader = openForNested(*group.file, pool);
     if (!nestedChunks[column])
       nestedChunks[column] = std::make_unique<NestedChunkReader>(
-          nestedReader, group.index, stored, table.schema()[column].type, memory);
+          nestedReader, group.index, stored, table.schema()[column].type,
+          memory);
     return *nestedChunks[column];
   }
 

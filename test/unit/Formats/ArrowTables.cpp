@@ -39,11 +39,11 @@ std::vector<Conversion> commonConversions() {
   using Unit = arrow::TimeUnit;
   return {
       {arrow::null(), "[null, null]", "NULL NULL,NULL"},
-      {arrow::uint8(), "[255, null]", "SMALLINT 255,NULL"},
-      {arrow::uint16(), "[65535]", "INTEGER 65535"},
-      {arrow::uint32(), "[1, 4294967295]", "BIGINT 1,4294967295"},
+      {arrow::uint8(), "[255, null]", "UTINYINT 255,NULL"},
+      {arrow::uint16(), "[65535]", "USMALLINT 65535"},
+      {arrow::uint32(), "[1, 4294967295]", "UINTEGER 1,4294967295"},
       {arrow::uint64(), "[1, 18446744073709551615]",
-       "DECIMAL(20,0) 1,18446744073709551615"},
+       "UBIGINT 1,18446744073709551615"},
       {arrow::float16(), "[-1.5, null, 2048]", "REAL -1.5,NULL,2048"},
       {arrow::decimal32(5, 2), R"(["-1.25"])", "DECIMAL(5,2) -1.25"},
       {arrow::decimal64(12, 1), R"(["7.5"])", "DECIMAL(12,1) 7.5"},
