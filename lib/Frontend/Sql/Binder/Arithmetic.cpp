@@ -44,8 +44,24 @@ static Scalar decimalArithmetic(ScalarBuilder &b, char symbol, Scalar lhs,
   return apply(b, symbol, decimalWith(digits, scale), lhs, rhs);
 }
 
+static Scalar divideMixedSigns(ScalarBuilder &b, Scalar lhs, Scalar rhs,
+                               LogicalType type) {
+  const auto magnitude = [&](Scalar value) {
+    return castTo(b, absExact(b, castTo(b, value, type)), TypeId::UBigInt);
+  };
+  const Scalar quotient = castTo(
+      b, apply(b, '/', TypeId::UBigInt, magnitude(lhs), magnitude(rhs)), type);
+  const Scalar negative = compare(
+      b, Predicate::Lt, typeOf(lhs).isUnsigned() ? rhs : lhs, b.constant(0));
+  return b.choose(negative, negateNumber(b, quotient), quotient);
+}
+
 Scalar arithmetic(ScalarBuilder &b, char symbol, Scalar lhs, Scalar rhs) {
   LogicalType type = findOperandType(b, lhs, rhs, "arithmetic");
+  // A UBIGINT and a signed integer meet as decimals, but divide as integers.
+  if (type.id == TypeId::Decimal && symbol == '/' && typeOf(lhs).isIntegral() &&
+      typeOf(rhs).isIntegral())
+    return divideMixedSigns(b, lhs, rhs, type);
   if (type.id == TypeId::Decimal && symbol != '/') {
     lhs = asDecimal(b, lhs);
     return decimalArithmetic(b, symbol, lhs, asDecimal(b, rhs));

@@ -12,47 +12,11 @@ static int digitsOf(Int128 number) {
   return digits;
 }
 
-int wholeDigits(LogicalType type) {
-  return digitsOf(type.range().max) - type.scale;
-}
-
-LogicalType decimalWith(int wholeDigits, int scale) {
-  return LogicalType::decimal(
-      std::clamp(wholeDigits + scale, 1, LogicalType::kMaxDecimalDigits),
-      scale);
-}
-
-bool isMoment(LogicalType type) {
-  return type.id == TypeId::Date || type.id == TypeId::Timestamp ||
-         type.id == TypeId::TimestampNs || type.id == TypeId::TimestampTz;
-}
-
-std::optional<LogicalType> commonType(LogicalType a, LogicalType b) {
-  // Within a family, `TypeId` runs from the narrowest type to the widest.
-  const LogicalType wider = a.id < b.id ? b : a;
-  if (a == b || a.id == TypeId::Null || b.id == TypeId::Null ||
-      (isMoment(a) && isMoment(b)))
-    return wider;
-  if (!a.isNumeric() || !b.isNumeric())
-    return std::nullopt;
-  if (wider.isFloat())
-    return wider;
-  // A signed and an unsigned type may need one that is wider than both.
-  if (wider.isIntegral())
-    for (const LogicalType type :
-         {wider, LogicalType(TypeId::SmallInt), LogicalType(TypeId::Integer),
-          LogicalType(TypeId::BigInt)})
-      if (type.range().contains(a.range().join(b.range())))
-        return type;
-  return decimalWith(std::max(wholeDigits(a), wholeDigits(b)),
-                     std::max(a.scale, b.scale));
-}
-
 static Scalar readAs(ScalarBuilder &b, Scalar text, LogicalType type) {
   ConstantContext context;
   Datum datum;
   if (castDatum(context, TypeId::Text, type, sql::asLiteral(text).getDatum(),
-                datum) == KernelStatus::Done)
+                datum, b.zone) == KernelStatus::Done)
     return b.constant({type, datum});
   b.reporter.fail(*b.untypedAt(text), context.error());
   return b.null(type);
@@ -74,7 +38,16 @@ Scalar castTo(ScalarBuilder &b, Scalar value, LogicalType type) {
     return value;
   if (!canCast(from, type))
     return b.fail("cannot cast " + from.str() + " to " + type.str());
-  return b.make<sql::CastOp>(b.irType(type), value);
+  Scalar cast = castInZone(b, value, type);
+  if (!cast)
+    cast = b.make<sql::CastOp>(b.irType(type), value);
+  if (from.id != TypeId::Json || type.id == TypeId::Text)
+    return cast;
+  // JSON's null is NULL in every other type.
+  return b.choose(compare(b, sql::Predicate::Eq,
+                          callGeneric(b, "json_typeof", value),
+                          b.constant("null")),
+                  b.null(type), cast);
 }
 
 static Scalar tryCast(ScalarBuilder &b, Scalar value, LogicalType type) {
@@ -108,7 +81,8 @@ Scalar assignTo(ScalarBuilder &b, Scalar value, const Field &column) {
   const LogicalType from = typeOf(value);
   const LogicalType to = column.type;
   if (b.untypedAt(value) || commonType(from, to) || to.id == TypeId::Text ||
-      (isMoment(from) && to.id == TypeId::Time))
+      (isMoment(from) && to.id == TypeId::Time) ||
+      (from.isNested() && canCast(from, to)))
     return castTo(b, value, to);
   return b.fail("column " + inQuotes(column.name) + " is " + to.str() +
                 ", but its value is " + from.str() + "; add a cast");

@@ -54,7 +54,13 @@ std::optional<Placement> place(Scalar value, LogicalType type) {
 
 Scalar compareAligned(ScalarBuilder &b, Predicate predicate, Scalar lhs,
                       Scalar rhs) {
-  return b.make<sql::CompareOp>(b.irType(TypeId::Boolean), predicate, lhs, rhs);
+  const auto key =
+      llvm::is_contained({Predicate::Eq, Predicate::Ne, Predicate::NotDistinct},
+                         predicate)
+          ? equalityKey
+          : orderKey;
+  return b.make<sql::CompareOp>(b.irType(TypeId::Boolean), predicate,
+                                key(b, lhs), key(b, rhs));
 }
 
 /// `answer`, or NULL where `value` is.
@@ -142,6 +148,10 @@ Scalar compare(ScalarBuilder &b, Predicate predicate, Scalar lhs, Scalar rhs) {
 
 Scalar compareRows(ScalarBuilder &b, Predicate predicate, ArrayRef<Scalar> lhs,
                    ArrayRef<Scalar> rhs) {
+  if (lhs.size() > 1 && rhs.size() == 1 && typeOf(rhs[0]).id == TypeId::Struct)
+    return compare(b, predicate, callGeneric(b, "row", lhs), rhs[0]);
+  if (rhs.size() > 1 && lhs.size() == 1 && typeOf(lhs[0]).id == TypeId::Struct)
+    return compare(b, predicate, lhs[0], callGeneric(b, "row", rhs));
   if (lhs.size() != rhs.size())
     return b.fail("cannot compare " + counted(lhs.size(), "value") + " with " +
                   counted(rhs.size(), "value"));
@@ -172,6 +182,11 @@ Scalar isAmong(ScalarBuilder &b, Scalar value, ArrayRef<Scalar> items) {
     return b.null();
   if (items.size() == 1)
     return compare(b, Predicate::Eq, all[0], all[1]);
+  if (common.isNested()) {
+    for (Scalar &each : all)
+      each = orderKey(b, castTo(b, each, common));
+    return isAmong(b, all[0], ArrayRef(all).drop_front());
+  }
   value = unitsPerWhole(common) != 0 ? all[0] : castTo(b, all[0], common);
   const LogicalType type = typeOf(value);
 

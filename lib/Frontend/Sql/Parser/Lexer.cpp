@@ -34,8 +34,9 @@ constexpr std::string_view kLongSymbols[] = {"!~~*", "!~~", "!~*", "~~*", "->>",
                                              "::",   ":=",  "=>",  "==",  "<>",
                                              "!=",   "<=",  ">=",  "<<",  ">>",
                                              "||",   "~~",  "~*",  "!~",  "->",
+                                             "#>>",  "#>",  "@>",  "<@",  "&&",
                                              "^@",   "//"};
-constexpr std::string_view kShortSymbols = "(),.[]+-*/%^<>=~&|#@:";
+constexpr std::string_view kShortSymbols = "(),.[]{}+-*/%^<>=~&|#@:";
 
 } // namespace
 

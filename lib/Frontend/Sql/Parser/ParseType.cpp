@@ -16,6 +16,10 @@ constexpr std::pair<std::string_view, TypeId> kTypeNames[] = {
     {"smallint", TypeId::SmallInt},
     {"int2", TypeId::SmallInt},
     {"tinyint", TypeId::TinyInt},
+    {"utinyint", TypeId::UTinyInt},
+    {"usmallint", TypeId::USmallInt},
+    {"uinteger", TypeId::UInteger},
+    {"ubigint", TypeId::UBigInt},
     {"boolean", TypeId::Boolean},
     {"bool", TypeId::Boolean},
     {"decimal", TypeId::Decimal},
@@ -42,6 +46,9 @@ constexpr std::pair<std::string_view, TypeId> kTypeNames[] = {
     {"timestamp_ns", TypeId::TimestampNs},
     {"timestamptz", TypeId::TimestampTz},
     {"interval", TypeId::Interval},
+    {"uuid", TypeId::Uuid},
+    {"json", TypeId::Json},
+    {"jsonb", TypeId::Json},
 };
 
 /// What DECIMAL means without a precision, where no value suggests one.
@@ -57,9 +64,9 @@ std::string unknownType(std::string_view name) {
 } // namespace
 
 ast::TypeName Grammar::parseType() {
-  refuse({"bigserial", "bit", "enum", "hugeint", "json", "jsonb", "map",
-          "serial", "struct", "timetz", "ubigint", "uinteger", "usmallint",
-          "utinyint", "uuid"},
+  if (const std::optional<LogicalType> nested = parseNestedType())
+    return parseDimensions({*nested});
+  refuse({"bigserial", "bit", "enum", "hugeint", "serial", "timetz"},
          "the type ");
   const auto *entry = std::ranges::find_if(
       kTypeNames, [&](const auto &known) { return accept(known.first); });
@@ -80,8 +87,7 @@ ast::TypeName Grammar::parseType() {
   else if (name.type.id == TypeId::Timestamp || name.type.id == TypeId::Time)
     accept("without time zone");
   refuse({"with time zone"}, "this type ");
-  refuseAt("[", "arrays");
-  return name;
+  return parseDimensions(name);
 }
 
 void Grammar::parseTypeModifiers(ast::TypeName &name,
@@ -99,7 +105,8 @@ void Grammar::parseTypeModifiers(ast::TypeName &name,
     constexpr int kDoubleBits = 53;
     if (parseInteger("a precision", 1, kDoubleBits) <= kRealBits)
       name.type = TypeId::Real;
-  } else if (id >= TypeId::Time && peek().value == "6") {
+  } else if (id >= TypeId::Time && id <= TypeId::Interval &&
+             peek().value == "6") {
     take(); // These types keep microseconds anyway.
   } else {
     fail("this precision for " + name.type.str() + " is not implemented",
