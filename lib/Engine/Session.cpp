@@ -1,13 +1,12 @@
 #include "Session.h"
 
-#include "plait/Engine/Stopwatch.h"
 #include "plait/Formats/Writer.h"
+#include "plait/Support/Stopwatch.h"
 
 #include <format>
 
 namespace plait {
 
-using engine::Stopwatch;
 using frontend::BoundQuery;
 using Kind = engine::Namespace::Entry::Kind;
 
@@ -100,13 +99,7 @@ std::string Connection::State::emit(Call call, Stage stage) {
   untilTypesHold(call, [&](engine::StatementEnvironment &environment) {
     perform(call, [&] {
       frontend::BoundStatement bound = bind(call, environment);
-      BoundQuery *query = std::get_if<BoundQuery>(&bound);
-      if (auto *create = std::get_if<frontend::CreateTable>(&bound))
-        query = &create->rows;
-      if (auto *insert = std::get_if<frontend::Insert>(&bound))
-        query = &insert->rows;
-      if (auto *copy = std::get_if<frontend::CopyTo>(&bound))
-        query = &copy->rows;
+      BoundQuery *query = frontend::queryOf(bound);
       if (!query)
         throw Error("this statement has no code to print",
                     frontend::locationOf(*call.statement));
@@ -141,6 +134,8 @@ std::optional<Connection::State::CompiledQuery>
 Connection::State::prepare(Call &call,
                            engine::StatementEnvironment &environment) {
   constexpr size_t kLongestKey = size_t{64} << 10;
+  if (frontend::explainOf(*call.statement) != frontend::Explain::No)
+    return explain(call, environment);
   const std::string key = planKey(call);
   if (const CompiledQuery *cached = plans.find(key))
     return *cached;
@@ -148,9 +143,10 @@ Connection::State::prepare(Call &call,
   return std::visit(
       [&]<typename T>(T &&statement) -> std::optional<CompiledQuery> {
         if constexpr (std::same_as<T, BoundQuery>) {
+          const bool readsClock = statement.readsClock;
           CompiledQuery query = compile(call, std::forward<T>(statement));
           if (settings.codeCache && !environment.readsOutside() &&
-              key.size() <= kLongestKey)
+              !readsClock && key.size() <= kLongestKey)
             plans.insert(key, query, query.plan->steps.size());
           return query;
         } else {
@@ -164,18 +160,55 @@ Connection::State::prepare(Call &call,
 
 frontend::BoundStatement
 Connection::State::bind(Call &call, engine::StatementEnvironment &environment) {
-  const Stopwatch watch(call.timings.planning);
-  environment.zone = settings.zone;
   return valueOrThrow(
-      compiler.bind(call.statement, call.script->parameters, environment));
+      bindIn(call, call.statement, call.script->parameters, environment));
 }
 
-Connection::State::CompiledQuery Connection::State::compile(Call &call,
-                                                            BoundQuery query) {
+Expected<frontend::BoundStatement>
+Connection::State::bindIn(Call &call, const frontend::StatementPtr &statement,
+                          std::span<const Value> parameters,
+                          engine::StatementEnvironment &environment) {
+  const Stopwatch watch(call.timings.planning);
+  environment.zone = settings.zone;
+  environment.evaluator = [&](BoundQuery query) {
+    // The query's time goes where it belongs, and not to the binding around it.
+    double seconds = 0;
+    engine::Cells rows = [&] {
+      const Stopwatch inner(seconds);
+      return evaluate(call, std::move(query));
+    }();
+    call.timings.planning -= seconds;
+    return rows;
+  };
+  return compiler.bind(statement, parameters, environment);
+}
+
+BoundQuery Connection::State::bindOwnQuery(Call &call, const std::string &sql,
+                                           std::shared_ptr<const Table> table) {
+  engine::Namespace own;
+  own.put({"t", Kind::Table, std::move(table)});
+  own.functions = names.functions;
+  engine::StatementEnvironment environment(own, *call.files);
+  const frontend::StatementPtr statement =
+      valueOrThrow(frontend::parseScript(sql)).front();
+  return std::get<BoundQuery>(
+      valueOrThrow(bindIn(call, statement, {}, environment)));
+}
+
+Connection::State::CompiledQuery
+Connection::State::compile(Call &call, BoundQuery query,
+                           engine::Explanation *explanation) {
   Schema schema = query.schema;
   return {valueOrThrow(compiler.compile(std::move(query), settings.codeCache,
-                                        call.timings)),
+                                        call.timings, explanation)),
           std::move(schema)};
+}
+
+engine::Cells Connection::State::evaluate(Call &call, BoundQuery query) {
+  const CompiledQuery compiled = compile(call, std::move(query));
+  const Stopwatch watch(call.timings.running);
+  return engine::cellsOf(createExecution(call, compiled)->fetch(),
+                         compiled.schema);
 }
 
 std::unique_ptr<runtime::Execution>
@@ -184,38 +217,6 @@ Connection::State::createExecution(const Call &call,
   return std::make_unique<runtime::Execution>(
       query.plan, std::make_unique<runtime::Query>(memory, call.cancel,
                                                    settings.threads->count()));
-}
-
-std::shared_ptr<const Table>
-Connection::State::fill(Call &call, storage::TableBuilder &table,
-                        BoundQuery rows) {
-  const CompiledQuery query = compile(call, std::move(rows));
-  const Stopwatch watch(call.timings.running);
-  createExecution(call, query)->writeTo(table);
-  call.files->confirmTypes();
-  return table.finish();
-}
-
-void Connection::State::apply(Call &call, frontend::CreateTable statement) {
-  if (!names.mayCreate(statement.name, Kind::Table, statement.onConflict))
-    return;
-  const auto table = storage::createTable(
-      statement.rows.schema, std::make_shared<MemoryAccount>(memory));
-  names.put({statement.name.text, Kind::Table,
-             fill(call, *table, std::move(statement.rows))});
-}
-
-void Connection::State::apply(Call &, frontend::CreateView statement) {
-  if (names.mayCreate(statement.name, Kind::View, statement.onConflict))
-    names.put({statement.name.text, Kind::View, std::move(statement.view)});
-}
-
-void Connection::State::apply(Call &call, frontend::Insert statement) {
-  const engine::Namespace::Entry &entry = names.findWritable(statement.table);
-  const auto table = storage::extendTable(
-      *std::get<std::shared_ptr<const Table>>(entry.value));
-  names.put(
-      {entry.name, Kind::Table, fill(call, *table, std::move(statement.rows))});
 }
 
 void Connection::State::apply(Call &call, frontend::CopyTo statement) {
@@ -239,10 +240,6 @@ void Connection::State::apply(Call &call, frontend::CopyTo statement) {
   }
   call.files->confirmTypes();
   writer->commit();
-}
-
-void Connection::State::apply(Call &, const frontend::Drop &statement) {
-  names.drop(statement);
 }
 
 void Connection::State::apply(Call &, const frontend::Set &statement) {

@@ -24,7 +24,8 @@ std::optional<LogicalType> allOfType(Types types, LogicalType type) {
 /// `comoment(x, y)`: the sum of `(x - mean x) * (y - mean y)` over the rows
 /// that have both. Variance, covariance and regression follow from it. Updating
 /// the means as rows come avoids the cancellation of subtracting sums of
-/// squares.
+/// squares. `moment(x)` is `comoment(x, x)`.
+template <size_t Arity>
 struct Comoment {
   double count, meanX, meanY, moment;
 
@@ -36,7 +37,7 @@ struct Comoment {
     if (info.anyNull())
       return true;
     const auto x = arguments[0].as<double>();
-    const auto y = arguments[1].as<double>();
+    const auto y = arguments[Arity - 1].as<double>();
     // A row's own moment is 0, or NaN if it is not finite.
     merge({1, x, y, x * 0 * y});
     return true;
@@ -82,9 +83,44 @@ struct Fold {
   }
 };
 
+struct IntervalSum {
+  int64_t months, days, micros;
+  bool present, overflowed;
+
+  static auto resultType(Types types) {
+    return allOfType(types, TypeId::Interval);
+  }
+
+  bool update(AggregateContext &, const Datum *arguments, ArgumentInfo info) {
+    const auto term = arguments[0].as<Interval>();
+    if (!info.anyNull())
+      merge({term.months, term.days, term.micros, true, false});
+    return true;
+  }
+
+  void merge(const IntervalSum &later) {
+    present |= later.present;
+    overflowed |= later.overflowed ||
+                  __builtin_add_overflow(months, later.months, &months) ||
+                  __builtin_add_overflow(days, later.days, &days) ||
+                  __builtin_add_overflow(micros, later.micros, &micros);
+  }
+
+  KernelStatus finish(KernelContext &context, LogicalType,
+                      Datum &result) const {
+    const Interval sum{static_cast<int32_t>(months), static_cast<int32_t>(days),
+                       micros};
+    if (!overflowed && sum.months == months && sum.days == days)
+      return giveIf(present, sum, result);
+    context.fail("interval out of range");
+    return KernelStatus::Failed;
+  }
+};
+
 /// `arg_min(x, key)`: `x` of the row with the least key that is not NULL, or
-/// the greatest. `x` may be NULL.
-template <bool Greatest>
+/// the greatest. `x` may be NULL. For `first` and `last`, which go `ByPlace`,
+/// the row's place in its source stands in for the key.
+template <bool Greatest, bool ByPlace = false>
 struct BestRow {
   /// A `Datum`, without its alignment.
   using Stored = std::array<char, sizeof(Datum)>;
@@ -99,19 +135,23 @@ struct BestRow {
     if (!present)
       return true;
     const auto order = compare(type, other, std::bit_cast<Datum>(key));
+    if (order == 0)
+      return ByPlace && Greatest;
     return Greatest ? order > 0 : order < 0;
   }
 
   bool update(AggregateContext &context, const Datum *arguments,
               ArgumentInfo info) {
-    if (info.isNull(1) || !isBeatenBy(info.type(1), arguments[1]))
+    const PhysicalType type = ByPlace ? PhysicalType::Int128 : info.type(1);
+    Datum kept[] = {arguments[0],
+                    ByPlace ? Datum::of(context.morsel) : arguments[1]};
+    if (info.isNull(1) || !isBeatenBy(type, kept[1]))
       return true;
-    Datum kept[] = {arguments[0], arguments[1]};
     if (!keepBytes(context, info.type(0), kept[0]) ||
-        !keepBytes(context, info.type(1), kept[1]))
+        !keepBytes(context, type, kept[1]))
       return false;
     *this = {std::bit_cast<Stored>(kept[0]), std::bit_cast<Stored>(kept[1]),
-             info.type(1), true, info.isNull(0)};
+             type, true, info.isNull(0)};
     return true;
   }
 
@@ -171,13 +211,17 @@ struct DistinctSketch {
 std::span<const plait::Aggregate> plait::allAggregates() {
   using namespace aggregates;
   static const std::array kAggregates = {
-      define<Comoment>("comoment", 2),
+      define<Comoment<1>>("moment", 1),
+      define<Comoment<2>>("comoment", 2),
+      define<IntervalSum>("interval_sum", 1),
       define<Fold<double, TypeId::Double, std::multiplies<>>>("product", 1),
       define<Fold<int64_t, TypeId::BigInt, std::bit_and<>>>("bit_and", 1),
       define<Fold<int64_t, TypeId::BigInt, std::bit_or<>>>("bit_or", 1),
       define<Fold<int64_t, TypeId::BigInt, std::bit_xor<>>>("bit_xor", 1),
       define<BestRow<false>>("arg_min", 2),
       define<BestRow<true>>("arg_max", 2),
+      define<BestRow<false, true>>("first", 2),
+      define<BestRow<true, true>>("last", 2),
       define<DistinctSketch>("approx_count_distinct", 1),
       defineCollect()};
   return kAggregates;

@@ -22,5 +22,9 @@ constexpr size_t kMaxColumns = 65'536;
 /// Of all operators of a statement together.
 constexpr size_t kMaxDefinedColumns = 1'000'000;
 constexpr size_t kMaxGroupingSets = 4096;
+/// The different columns that one SELECT computes over windows.
+constexpr size_t kMaxWindowCalls = 4096;
+/// The combinations of values that one PIVOT makes columns for.
+constexpr size_t kMaxPivotColumns = 4096;
 
 } // namespace plait::frontend

@@ -1,129 +1,46 @@
+#include "AggregateFunctions.h"
 #include "Binder.h"
 
 namespace plait::frontend {
-namespace {
 
-using rel::AggregateKind;
-
-/// One call of an aggregate function, to be built of the kinds that `rel` has.
-struct AggregateCall {
-  ScalarBuilder &scalars;
-  RelationBuilder &relations;
-  Aggregates &aggregates;
-  StringRef name;
-  bool distinct = false;
-  /// Null where there is none.
-  Scalar filter;
-
-  /// `argument` is null to count rows.
-  Scalar compute(AggregateKind kind, Scalar argument, LogicalType type) const {
-    if (filter) {
-      const Scalar kept = argument ? argument : scalars.constant(true);
-      argument = scalars.choose(filter, kept, scalars.null(typeOf(kept)));
-    }
-    const bool once = distinct && (kind == AggregateKind::Count ||
-                                   kind == AggregateKind::Sum);
-    ColumnAttr &result =
-        aggregates.results[{static_cast<unsigned>(kind), once, argument}];
-    if (!result) {
-      result = relations.newColumn(rel::stringifyEnum(kind), type);
-      aggregates.calls[result] = {kind, once, argument};
-    }
-    return scalars.read(result);
+ColumnAttr Aggregates::add(RelationBuilder &relations,
+                           const Reduction &reduction) {
+  Scalars two = reduction.arguments;
+  two.resize(2);
+  ColumnAttr &result =
+      results[{reduction.primitive, reduction.distinct, two[0], two[1]}];
+  if (!result) {
+    result = relations.newColumn(reduction.primitive, reduction.type);
+    calls[result] = reduction;
   }
-};
-
-Scalar count(const AggregateCall &call, Scalar argument) {
-  const sql::LiteralAttr literal =
-      argument ? sql::asLiteral(argument) : sql::LiteralAttr();
-  const bool countsRows = literal && !literal.getNull() && !call.distinct;
-  return call.compute(AggregateKind::Count, countsRows ? Scalar() : argument,
-                      TypeId::BigInt);
+  return result;
 }
 
-Scalar countIf(const AggregateCall &call, Scalar argument) {
-  ScalarBuilder &b = call.scalars;
-  return count(call, b.choose(asCondition(b, argument, call.name),
-                              b.constant(true), b.null(TypeId::Boolean)));
+void Aggregates::appendArguments(std::vector<Output> &outputs) const {
+  for (const Reduction &call : llvm::make_second_range(calls))
+    for (const Scalar argument : call.arguments)
+      outputs.push_back({"argument", argument});
 }
 
-Scalar sum(const AggregateCall &call, Scalar argument) {
-  if (typeOf(argument).id == TypeId::Null)
-    argument = castTo(call.scalars, argument, TypeId::Integer);
-  const LogicalType type = typeOf(argument);
-  if (type.isFloat())
-    return call.compute(AggregateKind::Sum,
-                        castTo(call.scalars, argument, TypeId::Double),
-                        TypeId::Double);
-  if (type.id == TypeId::Interval)
-    return call.scalars.fail(call.name + " of an INTERVAL is not implemented");
-  if (!type.isExactNumeric())
-    return call.scalars.fail(call.name + " takes a number, found " +
-                             type.str());
-  return call.compute(
-      AggregateKind::Sum, argument,
-      type.id < TypeId::BigInt
-          ? TypeId::BigInt
-          : LogicalType::decimal(LogicalType::kMaxDecimalDigits, type.scale));
+SmallVector<rel::AggregationAttr>
+Aggregates::aggregations(ArrayRef<ColumnAttr> arguments,
+                         ArrayRef<ColumnAttr> columns) const {
+  SmallVector<rel::AggregationAttr> all;
+  for (const auto [call, result] :
+       llvm::zip(llvm::make_second_range(calls), columns)) {
+    mlir::MLIRContext *context = result.getContext();
+    const auto kind = rel::symbolizeAggregateKind(call.primitive);
+    all.push_back(rel::AggregationAttr::get(
+        context, result, kind.value_or(rel::AggregateKind::Kernel),
+        arguments.take_front(call.arguments.size()), call.distinct,
+        kind ? mlir::StringAttr()
+             : mlir::StringAttr::get(context, call.primitive)));
+    arguments = arguments.drop_front(call.arguments.size());
+  }
+  return all;
 }
 
-Scalar average(const AggregateCall &call, Scalar argument) {
-  const Scalar total =
-      castTo(call.scalars, sum(call, argument), TypeId::Double);
-  return arithmetic(call.scalars, '/', total, count(call, argument));
-}
-
-template <AggregateKind Kind>
-Scalar pick(const AggregateCall &call, Scalar argument) {
-  return call.compute(Kind, argument, typeOf(argument));
-}
-
-template <AggregateKind Kind>
-Scalar pickTruth(const AggregateCall &call, Scalar argument) {
-  return pick<Kind>(call, asCondition(call.scalars, argument, call.name));
-}
-
-struct AggregateFunction {
-  StringRef name;
-  Scalar (*build)(const AggregateCall &, Scalar argument);
-};
-
-constexpr AggregateFunction kAggregates[] = {
-    {"any_value", pick<AggregateKind::Any>},
-    {"avg", average},
-    {"bool_and", pickTruth<AggregateKind::Min>},
-    {"bool_or", pickTruth<AggregateKind::Max>},
-    {"count", count},
-    {"count_if", countIf},
-    {"every", pickTruth<AggregateKind::Min>},
-    {"max", pick<AggregateKind::Max>},
-    {"min", pick<AggregateKind::Min>},
-    {"sum", sum},
-};
-
-constexpr StringRef kUnimplemented[] = {"approx_count_distinct",
-                                        "arg_max",
-                                        "arg_min",
-                                        "array_agg",
-                                        "bit_and",
-                                        "bit_or",
-                                        "corr",
-                                        "covar_pop",
-                                        "covar_samp",
-                                        "first",
-                                        "last",
-                                        "list",
-                                        "median",
-                                        "mode",
-                                        "quantile_cont",
-                                        "quantile_disc",
-                                        "stddev",
-                                        "stddev_pop",
-                                        "stddev_samp",
-                                        "string_agg",
-                                        "var_pop",
-                                        "var_samp",
-                                        "variance"};
+namespace {
 
 /// Finds the query that an aggregate belongs to: the innermost whose columns
 /// its arguments read.
@@ -150,35 +67,35 @@ private:
   SmallVector<std::pair<Scope *, size_t>> readsBefore;
 };
 
-Scalar buildGrouping(const AggregateCall &call, const Scalars &keys) {
+Scalar buildGrouping(const AggregateCall &call, RelationBuilder &relations,
+                     Aggregates &aggregates) {
   constexpr size_t kBitsInResult = 31;
+  const Scalars &keys = call.arguments;
   if (keys.empty() || keys.size() > kBitsInResult || call.distinct ||
-      call.filter)
-    return call.scalars.fail("grouping takes 1 to 31 keys, and nothing else");
-  for (const auto &[result, known] : call.aggregates.groupings)
+      call.filter || !call.order.empty())
+    return call.b.fail("grouping takes 1 to 31 keys, and nothing else");
+  for (const auto &[result, known] : aggregates.groupings)
     if (known.first == keys)
-      return call.scalars.read(result);
-  const ColumnAttr result =
-      call.relations.newColumn("grouping", TypeId::Integer);
-  call.aggregates.groupings[result] = {keys, call.scalars.reporter.place()};
-  return call.scalars.read(result);
-}
-
-Scalar buildAggregate(const AggregateFunction &function,
-                      const AggregateCall &call, const Scalars &arguments) {
-  if (arguments.size() == 1)
-    return function.build(call, arguments[0]);
-  if (arguments.empty() && function.build == count)
-    return count(call, Scalar());
-  return call.scalars.fail(call.name + " takes 1 argument, found " +
-                           Twine(arguments.size()));
+      return call.b.read(result);
+  const ColumnAttr result = relations.newColumn("grouping", TypeId::Integer);
+  aggregates.groupings[result] = {keys, call.b.reporter.place()};
+  return call.b.read(result);
 }
 
 } // namespace
 
+Scalars inputsOf(const AggregateCall &call) {
+  Scalars inputs = call.arguments;
+  for (const SortItem &item : call.order)
+    inputs.push_back(item.value);
+  if (call.filter)
+    inputs.push_back(call.filter);
+  return inputs;
+}
+
 std::vector<std::string> Binder::aggregateNames() {
-  std::vector<std::string> names;
-  for (const AggregateFunction &function : kAggregates)
+  std::vector<std::string> names = windowFunctionNames();
+  for (const AggregateFunction &function : aggregateFunctions())
     names.emplace_back(function.name);
   return names;
 }
@@ -190,35 +107,81 @@ bool Binder::readsAggregate(Scalar value, const Scope &scope) {
          });
 }
 
+std::vector<SortItem> Binder::bindSortItems(ArrayRef<ast::OrderItem> items,
+                                            Scope &scope) {
+  std::vector<SortItem> order;
+  for (const auto &[expr, descending, nullsFirst] : items)
+    order.push_back({bind(*expr, scope), descending, nullsFirst});
+  return order;
+}
+
+/// All but how the call reduces.
+AggregateCall Binder::bindCallInputs(const ast::Call &node, const Expr &expr,
+                                     Scope &scope) {
+  const llvm::SaveAndRestore noSets(scope.allowsSets, false);
+  AggregateCall call{scalars, node.name, bindAll(expr.operands, scope),
+                     node.distinct};
+  call.order = bindSortItems(node.order, scope);
+  if (node.filter)
+    call.filter = bindCondition(*node.filter, scope, "FILTER");
+  if (!node.names.empty() || !node.spreads.empty())
+    reporter.fail(node.name + " takes no named or spread arguments");
+  if (node.star && node.name != "count")
+    reporter.fail("only count takes *");
+  if (node.distinct && llvm::any_of(call.order, [&](const SortItem &item) {
+        return !llvm::is_contained(call.arguments, item.value);
+      }))
+    reporter.fail("with DISTINCT, an aggregate can only be ordered by its "
+                  "arguments");
+
+  const AggregateFunction *function = findAggregateFunction(node.name);
+  if (!function)
+    return call;
+  if (node.ignoreNulls)
+    reporter.fail(node.name + " takes no IGNORE NULLS");
+  if (node.withinGroup && function->withinGroup != AggregateFunction::Never) {
+    if (call.order.size() != 1)
+      reporter.fail(node.name + " sorts by one key WITHIN GROUP");
+    call.arguments.insert(call.arguments.begin(), call.order[0].value);
+  } else if (function->withinGroup == AggregateFunction::Required) {
+    reporter.fail(node.name + " needs WITHIN GROUP (ORDER BY ...)");
+  }
+  const size_t implied = call.arguments.size() - expr.operands.size();
+  checkArgumentCount(scalars, node.name, expr.operands.size(),
+                     function->leastArguments - implied,
+                     function->mostArguments - implied);
+  return call;
+}
+
 Scalar Binder::bindAggregate(const ast::Call &node, const Expr &expr,
                              Scope &scope) {
-  if (llvm::is_contained(kUnimplemented, node.name))
-    return scalars.fail("the aggregate " + node.name + " is not implemented");
-  const auto *function = llvm::find_if(
-      kAggregates, [&](const auto &known) { return known.name == node.name; });
+  const AggregateFunction *function = findAggregateFunction(node.name);
   const bool isGrouping = node.name == "grouping";
-  if (function == std::end(kAggregates) && !isGrouping)
+  if (!function && !isGrouping)
     return {};
 
   OwnerFinder finder(scope);
   const llvm::SaveAndRestore<llvm::StringMap<Scalar> *> beforeGrouping(
       scope.subqueries, isGrouping ? scope.subqueries : nullptr);
-  const Scalars arguments = bindAll(expr.operands, scope);
-  const Scalar filter =
-      node.filter ? bindCondition(*node.filter, scope, "FILTER") : Scalar();
+  AggregateCall call = bindCallInputs(node, expr, scope);
   Scope &owner = finder.find();
   if (!owner.clause.empty())
-    return scalars.fail("aggregates are not allowed in " + owner.clause);
-  const auto isAggregated = [&](Scalar value) {
-    return value && readsAggregate(value, owner);
-  };
-  if (llvm::any_of(arguments, isAggregated) || isAggregated(filter))
-    return scalars.fail("aggregates cannot be nested");
+    reporter.fail("aggregates are not allowed in " + owner.clause);
+  for (const Scalar input : inputsOf(call)) {
+    if (readsAggregate(input, owner))
+      reporter.fail("aggregates cannot be nested");
+    refuseWindows(input, scope, "an aggregate");
+  }
+  if (reporter.failure())
+    return scalars.null();
 
-  const AggregateCall call{scalars,   relations,     owner.aggregates,
-                           node.name, node.distinct, filter};
-  const Scalar result = isGrouping ? buildGrouping(call, arguments)
-                                   : buildAggregate(*function, call, arguments);
+  const auto reduce = [&](const Reduction &reduction) {
+    return scalars.read(owner.aggregates.add(relations, reduction));
+  };
+  call.reduce = reduce;
+  const Scalar result = isGrouping
+                            ? buildGrouping(call, relations, owner.aggregates)
+                            : function->build(call);
   // To a subquery, an outer query's aggregate is an outer column like any
   // other.
   for (const ColumnAttr column : relations.dependenciesOf(result))

@@ -103,12 +103,28 @@ Scalar Binder::readColumn(const NamedColumn &named, Scope &owner) {
   return readColumn(named);
 }
 
-Scalar Binder::bindNode(const ast::Column &node, const Expr &, Scope &scope) {
+/// Whether `name` is a column or an alias that a dot can reach into.
+bool Binder::hasFields(const std::string &name, Scope &scope) {
+  const auto isKeyed = [](LogicalType type) {
+    return type.id >= TypeId::Json && !type.isSequence();
+  };
+  for (Scope *owner = &scope; owner; owner = owner->outer)
+    if (const auto found = owner->names.find("", name); !found.empty())
+      return found[0]->column &&
+             isKeyed(found[0]->column.getType().getLogical());
+  const Scalar alias = scope.aliases.lookup(foldCase(name));
+  return alias && isKeyed(typeOf(alias));
+}
+
+Scalar Binder::bindNode(const ast::Column &node, const Expr &expr,
+                        Scope &scope) {
   const std::string table = foldCase(node.table);
   for (Scope *owner = &scope; owner; owner = owner->outer) {
     const auto found = owner->names.find(table, node.name);
-    if (found.size() == 1)
+    if (found.size() == 1) {
+      relyOnType(found.front()->column);
       return readColumn(*found.front(), *owner);
+    }
     if (found.size() > 1) {
       const StringRef first = found[0]->table;
       const StringRef second = found[1]->table;
@@ -122,12 +138,19 @@ Scalar Binder::bindNode(const ast::Column &node, const Expr &, Scope &scope) {
     if (!table.empty() && owner->names.hasTable(table))
       break;
   }
+  if (!table.empty() && hasFields(node.table, scope))
+    return access(scalars, bindNode(ast::Column{"", node.table}, expr, scope),
+                  scalars.constant(node.name), /*dotted=*/true);
   // Aliases come last, so that they change the meaning of no standard query.
   const auto alias = scope.aliases.find(foldCase(node.name));
   if (!table.empty() || alias == scope.aliases.end())
     return failUnknown(node, scope);
   if (!alias->second)
     return scalars.fail("the alias " + inQuotes(node.name) + " is ambiguous");
+  if (!scope.allowsSets && readsSet(alias->second, scope.sets))
+    return scalars.fail(inQuotes(node.name) +
+                        " stands for several rows, so it "
+                        "cannot be used here; move its function into FROM");
   scope.reads.push_back({});
   return alias->second;
 }
@@ -179,15 +202,26 @@ Scalar Binder::readClock(StringRef function) {
 }
 
 Scalar Binder::bindNode(const ast::Call &node, const Expr &expr, Scope &scope) {
+  if (!node.hasWindowClauses())
+    if (const Scalar result = bindUserCall(node, expr, scope))
+      return result;
+  if (const Scalar result = bindWindowCall(node, expr, scope))
+    return result;
   if (const Scalar result = bindAggregate(node, expr, scope))
+    return result;
+  if (const Scalar result = bindSetCall(node, expr, scope))
     return result;
   const Scalars arguments = bindAll(expr.operands, scope);
   Scalar result = arguments.empty() ? readClock(node.name) : Scalar();
+  if (node.name == "random" &&
+      checkArgumentCount(scalars, node.name, arguments.size(), 0, 0))
+    result = drawRandom();
   if (!result)
     result = callFunction(scalars, node.name, arguments);
   if (!result) {
     std::vector<std::string> known = aggregateNames();
     llvm::append_range(known, functionNames());
+    llvm::append_range(known, environment.functionNames());
     return scalars.fail("unknown function " + inQuotes(node.name) +
                         suggestion(node.name, known));
   }
@@ -199,6 +233,11 @@ Scalar Binder::bindNode(const ast::Call &node, const Expr &expr, Scope &scope) {
 
 Scalar Binder::bindNode(const ast::Cast &node, const Expr &expr, Scope &scope) {
   return explicitCast(scalars, bind(*expr.operands[0], scope), node);
+}
+
+Scalar Binder::bindNode(const ast::Struct &node, const Expr &expr,
+                        Scope &scope) {
+  return makeStruct(scalars, node.names, bindAll(expr.operands, scope));
 }
 
 Scalar Binder::bindNode(const ast::Compare &node, const Expr &expr,
@@ -349,12 +388,12 @@ Scalar Binder::bindNode(Form form, const Expr &expr, Scope &scope) {
   case Form::In:
     return bindIn(expr, scope);
   case Form::Row:
-    return scalars.fail("a row can only be compared; rows as values are not "
-                        "implemented");
+    return callGeneric(scalars, "row", bindAll(expr.operands, scope));
   case Form::Default:
     break;
   }
-  return scalars.fail("DEFAULT is allowed only in the VALUES of an INSERT");
+  return scalars.fail("DEFAULT is allowed only in the VALUES of an INSERT, and "
+                      "in the SET of an UPDATE");
 }
 
 } // namespace plait::frontend

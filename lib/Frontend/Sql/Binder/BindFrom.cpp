@@ -2,8 +2,6 @@
 
 #include "plait/Frontend/Sql/Limits.h"
 
-#include "llvm/Support/Path.h"
-
 namespace plait::frontend {
 
 using rel::JoinKind;
@@ -21,6 +19,8 @@ Source Binder::bindFrom(ArrayRef<ast::JoinChain> chains, Scope *outer) {
 }
 
 Source Binder::bindChain(const ast::JoinChain &chain, Surroundings around) {
+  if (!chain.joins.empty())
+    around.left = {};
   Source source = bindTableRef(chain.first, around);
   for (const ast::Join &join : chain.joins)
     source = bindJoin(std::move(source), join, around, [&](Surroundings inner) {
@@ -35,7 +35,13 @@ Source Binder::bindJoin(Source left, const ast::Join &join, Surroundings around,
     return left;
   const auto place = reporter.at(join.location);
   Scope scope(around.lateral, "FROM", std::move(left.names));
-  Source right = bindRight({around.outer, &scope});
+  const auto *on = join.on ? join.on->as<ast::Literal>() : nullptr;
+  const bool keepsLeft =
+      join.kind == ast::Join::Left && on && on->value.str() == "true";
+  const bool mayExtend =
+      !join.asof && (join.kind == ast::Join::Inner || keepsLeft);
+  Source right = bindRight({around.outer, &scope,
+                            mayExtend ? left.relation : Relation(), keepsLeft});
   const bool lateral = !scope.reads.empty();
   if (lateral &&
       (join.kind == ast::Join::Right || join.kind == ast::Join::Full))
@@ -54,14 +60,20 @@ Source Binder::bindJoin(Source left, const ast::Join &join, Surroundings around,
     scope.clause = "ON";
     condition = bindCondition(*join.on, scope, "ON");
   }
+  if (join.asof && lateral)
+    reporter.fail("the right side of an ASOF JOIN cannot read the left");
+  if (join.asof && !reporter.failure())
+    condition = matchNearest(left.relation, right.relation, condition);
 
   if (join.kind == ast::Join::Right)
     std::swap(left.relation, right.relation);
   const JoinKind kind = join.kind == ast::Join::Inner  ? JoinKind::Inner
                         : join.kind == ast::Join::Full ? JoinKind::Full
                                                        : JoinKind::Left;
-  Source joined{
-      relations.join(kind, left.relation, right.relation, condition, lateral)};
+  Source joined{right.extendsLeft
+                    ? relations.filter(right.relation, condition)
+                    : relations.join(kind, left.relation, right.relation,
+                                     condition, lateral)};
   if (merged.empty())
     return {joined.relation, std::move(scope.names)};
   const Columns columns = relations.compute(joined.relation, merged);
@@ -94,8 +106,10 @@ Scalar Binder::bindUsing(const ast::Join &join, Names &left, Names &right,
       return readColumn(*found.front());
     };
     Scalars pair = {take(left, "left"), take(right, "right")};
+    const bool isTime = join.asof && &name == &names.back();
     equalities.push_back(
-        compare(scalars, sql::Predicate::Eq, pair[0], pair[1]));
+        compare(scalars, isTime ? sql::Predicate::Ge : sql::Predicate::Eq,
+                pair[0], pair[1]));
     unify(scalars, pair, "USING");
     merged.push_back({name.text, join.kind == ast::Join::Full
                                      ? callFunction(scalars, "coalesce", pair)
@@ -111,8 +125,13 @@ Source Binder::bindTableRef(const ast::TableRef &table, Surroundings around) {
   if (const auto *name = std::get_if<Name>(&table.source)) {
     source = bindNamedTable(*name);
     ownName = name->text;
+    if (ownName.starts_with(kInformationSchema))
+      ownName.erase(0, kInformationSchema.size());
   } else if (const auto *files = std::get_if<ast::Files>(&table.source)) {
     source = bindFiles(*files);
+  } else if (const auto *set = std::get_if<ast::SetInFrom>(&table.source)) {
+    source = bindSetInFrom(*set, table.alias, around);
+    ownName = set->call->as<ast::Call>()->name;
   } else if (const auto *query =
                  std::get_if<const ast::Query *>(&table.source)) {
     source = sourceOf(
@@ -128,6 +147,10 @@ Source Binder::bindTableRef(const ast::TableRef &table, Surroundings around) {
     ownName = table.alias.name.text;
   if (!ownName.empty())
     source.names = applyAlias(source.names, table.alias, ownName);
+  if (table.sample.size && source.extendsLeft)
+    reporter.fail("a sample of a function that reads the tables to its left is "
+                  "not implemented");
+  source.relation = bindSample(source.relation, table.sample);
   return source;
 }
 
@@ -180,19 +203,19 @@ Environment::Entry Binder::findTable(const Name &name) {
   return entry = *found;
 }
 
+Source Binder::readShared(const Cte &cte) {
+  const Columns columns = relations.newColumnsLike(cte.columns);
+  return sourceOf(
+      rowsOf(relations.reference(cte.relation, cte.columns, columns), columns,
+             cte.outputs));
+}
+
 Source Binder::bindNamedTable(const Name &name) {
   const std::string folded = foldCase(name.text);
-  for (const Cte &cte : llvm::reverse(ctes)) {
+  for (Cte &cte : llvm::reverse(ctes)) {
     if (cte.name != folded)
       continue;
-    if (!cte.relation) {
-      reporter.fail("recursive queries are not implemented");
-      break;
-    }
-    const Columns columns = relations.newColumnsLike(cte.columns);
-    return sourceOf(
-        rowsOf(relations.reference(cte.relation, cte.columns, columns), columns,
-               cte.outputs));
+    return cte.relation ? readShared(cte) : bindWorkingTable(cte);
   }
   if (llvm::is_contained(openViews, folded))
     reporter.fail("view " + inQuotes(name.text) + " refers to itself");
@@ -205,15 +228,31 @@ Source Binder::bindNamedTable(const Name &name) {
   return scan(std::get<std::shared_ptr<const Table>>(entry), name.text);
 }
 
+static bool isGrouped(Relation relation) {
+  mlir::Operation *op = relation.getDefiningOp();
+  if (llvm::isa<rel::MapOp, rel::FilterOp, rel::SortOp>(op))
+    return isGrouped(op->getOperand(0));
+  return llvm::isa<rel::AggregateOp>(op);
+}
+
+/// A view of groups is computed once for a statement. That saves work, and a
+/// sum of floats, whose rounding varies between runs, then equals itself. Any
+/// other view is bound for each use, so that each use's conditions can reach
+/// its scans.
 Source Binder::bindView(const Name &use, const ast::Create &definition) {
   if (++viewUses > kMaxViewUses)
     reporter.fail("a statement may use views at most " + Twine(kMaxViewUses) +
                   " times");
   const auto place = reporter.inView(use);
-  std::vector<Cte> hidden = std::exchange(ctes, {});
-  Source source = sourceOf(bindViewQuery(definition));
-  ctes = std::move(hidden);
-  return source;
+  if (!groupedViews.contains(&definition)) {
+    std::vector<Cte> hidden = std::exchange(ctes, {});
+    Rows rows = bindViewQuery(definition);
+    ctes = std::move(hidden);
+    if (!isGrouped(rows.relation))
+      return sourceOf(std::move(rows));
+    groupedViews[&definition] = share("", std::move(rows));
+  }
+  return readShared(groupedViews[&definition]);
 }
 
 Rows Binder::bindViewQuery(const ast::Create &definition) {
@@ -222,61 +261,6 @@ Rows Binder::bindViewQuery(const ast::Create &definition) {
   openViews.pop_back();
   rename(rows, definition.name);
   return rows;
-}
-
-/// Equal for equal requests.
-static std::string identityOf(const FileRequest &request) {
-  std::string identity = request.format;
-  const auto add = [&](const std::string &part) {
-    identity += ' ' + std::to_string(part.size()) + ':' + part;
-  };
-  for (const std::string &pattern : request.patterns)
-    add(pattern);
-  for (const auto &[name, value] : request.options) {
-    add(name + '=' + value.type().str());
-    add(value.str());
-  }
-  return identity;
-}
-
-FileRequest Binder::bindFileRequest(const ast::Files &files) {
-  static const std::vector<std::string> kReaders = {"read_parquet", "read_csv",
-                                                    "read_csv_auto"};
-  if (StringRef(files.function).starts_with("read_json"))
-    reporter.fail("reading JSON is not implemented");
-  if (!files.function.empty() && !llvm::is_contained(kReaders, files.function))
-    reporter.fail("unknown table function " + inQuotes(files.function) +
-                  suggestion(files.function, kReaders));
-  FileRequest request{
-      StringRef(files.function).split('_').second.split('_').first.str()};
-  for (const Expr *pattern : files.patterns) {
-    const Value path = bindConstant(*pattern, "a path");
-    if (path.isNull() || path.type() != TypeId::Text)
-      reporter.fail(pattern->location, "a path must be text, in single quotes");
-    request.patterns.push_back(path.str());
-  }
-  for (const auto &[name, value] : files.options)
-    request.options.emplace_back(foldCase(name.text),
-                                 bindConstant(*value, "an option"));
-  return request;
-}
-
-Source Binder::bindFiles(const ast::Files &files) {
-  const FileRequest request = bindFileRequest(files);
-  std::shared_ptr<const Table> &table = openedFiles[identityOf(request)];
-  if (!table && !reporter.failure()) {
-    Expected<std::shared_ptr<const Table>> opened =
-        environment.openFiles(request);
-    if (opened)
-      table = *opened;
-    else
-      reporter.fail(opened.error().what());
-  }
-  if (reporter.failure())
-    return {relations.oneRow()};
-  // `data/trips.csv.gz` is called `trips`, as two files may be.
-  const StringRef path = request.patterns.front();
-  return scan(table, llvm::sys::path::filename(path).split('.').first);
 }
 
 Source Binder::scan(const std::shared_ptr<const Table> &table, StringRef name) {

@@ -24,13 +24,13 @@ public:
     return keys.try_emplace(value, keys.size()).first->second;
   }
 
+  auto allKeys() const { return llvm::make_first_range(keys); }
+
   Relation group(Relation input, ArrayRef<GroupingSet> sets) {
     std::vector<Output> computed;
     for (const Scalar key : llvm::make_first_range(keys))
       computed.push_back({"key", key});
-    for (const auto &[result, call] : aggregates.calls)
-      if (call.argument)
-        computed.push_back({"argument", call.argument});
+    aggregates.appendArguments(computed);
     inputs = relations.compute(input, computed);
     rowColumns = rel::columnsOf(input);
 
@@ -71,18 +71,11 @@ private:
   Relation aggregate(Relation input, const GroupingSet &set,
                      ArrayRef<ColumnAttr> columns,
                      ArrayRef<ColumnAttr> results) {
-    ArrayRef<ColumnAttr> arguments = columns.drop_front(keys.size());
-    SmallVector<rel::AggregationAttr> aggregations;
-    for (const auto [entry, result] : llvm::zip(aggregates.calls, results)) {
-      const size_t count = entry.second.argument ? 1 : 0;
-      aggregations.push_back(rel::AggregationAttr::get(
-          input.getContext(), result, entry.second.kind,
-          arguments.take_front(count), entry.second.distinct));
-      arguments = arguments.drop_front(count);
-    }
     const auto chosen = llvm::map_to_vector(
         set, [&](size_t position) { return columns[position]; });
-    return relations.aggregate(input, chosen, aggregations);
+    return relations.aggregate(
+        input, chosen,
+        aggregates.aggregations(columns.drop_front(keys.size()), results));
   }
 
   /// The value of a `grouping(...)`: a bit for each argument, set if absent.
@@ -237,6 +230,7 @@ Scalar Binder::bindGroupKey(const Expr &expr, Scope &scope,
     key = bind(expr, scope);
   if (readsAggregate(key, scope))
     return scalars.fail("aggregates are not allowed in GROUP BY");
+  refuseWindows(key, scope, "GROUP BY");
   return key;
 }
 
@@ -255,21 +249,40 @@ Relation Binder::bindGrouping(Relation input, const ast::GroupBy &groupBy,
     dropRepeats(sets);
   if (groupBy.all)
     for (const Output &output : presentation.outputs)
-      if (!sql::asLiteral(output.value) && !readsAggregate(output.value, scope))
+      if (!sql::asLiteral(output.value) &&
+          !readsAggregate(output.value, scope) &&
+          !readsWindow(output.value, scope))
         sets[0].insert(grouper.addKey(output.value));
 
   const bool grouped = !groupBy.sets.empty() || !sets[0].empty() ||
                        presentation.having || !scope.aggregates.empty();
   if (!grouped || reporter.failure())
     return input;
+  // Functions that give rows come after the grouping, unless it is by them.
+  if (llvm::any_of(grouper.allKeys(),
+                   [&](Scalar key) { return readsSet(key, scope.sets); })) {
+    for (const SetCall &call : scope.sets)
+      for (const Scalar argument : call.arguments)
+        if (readsAggregate(argument, scope))
+          reporter.fail("GROUP BY cannot have the rows of an aggregate");
+    input = expandSets(input, std::exchange(scope.sets, {}));
+  }
   const Relation groups = grouper.group(input, sets);
+  for (SetCall &call : scope.sets)
+    for (Scalar &argument : call.arguments)
+      if (!sql::asLiteral(argument))
+        argument = grouper.lift(argument);
   for (Output &output : presentation.outputs)
     output.value = grouper.lift(output.value);
   if (presentation.having && !sql::asLiteral(presentation.having))
     presentation.having = grouper.lift(presentation.having);
+  if (presentation.qualify && !sql::asLiteral(presentation.qualify))
+    presentation.qualify = grouper.lift(presentation.qualify);
+  scope.windows.rewriteInputs(
+      [&](Scalar value) { return grouper.lift(value); });
   for (Scalar &value : presentation.distinctOn)
     value = grouper.lift(value);
-  for (Presentation::SortItem &item : presentation.order)
+  for (SortItem &item : presentation.order)
     item.value = grouper.lift(item.value);
   return groups;
 }

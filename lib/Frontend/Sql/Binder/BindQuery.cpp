@@ -39,27 +39,35 @@ Rows Binder::bindBody(const ast::Query &query, Scope *outer) {
     return bindQuery(**inner, outer);
   if (const auto *described = std::get_if<ast::Describe>(&query.body))
     return describe(*described, outer);
+  if (const auto *summarized = std::get_if<ast::Summarize>(&query.body))
+    return summarize(*summarized, outer);
+  if (const auto *pivot = std::get_if<ast::Pivot>(&query.body))
+    return bindPivot(*pivot, outer);
+  if (const auto *unpivot = std::get_if<ast::Unpivot>(&query.body))
+    return bindUnpivot(*unpivot, outer);
   return showTables();
 }
 
 void Binder::bindCtes(const ast::Query &query, Scope *outer) {
   llvm::StringSet<> seen;
-  for (const auto &[alias, definition] : query.with) {
+  for (const ast::Cte &cte : query.with) {
+    const ast::Alias &alias = cte.alias;
     const std::string name = foldCase(alias.name.text);
     if (!seen.insert(name).second)
       reporter.fail(alias.name.location,
                     "WITH defines " + inQuotes(alias.name.text) + " twice");
-    if (query.recursive)
-      ctes.push_back({name});
-    Rows rows = bindQuery(*definition, outer);
-    if (query.recursive)
-      ctes.pop_back();
+    Rows rows = query.recursive ? bindRecursive(cte, outer)
+                                : bindQuery(*cte.query, outer);
     rename(rows, alias);
-    Columns columns =
-        relations.compute(rows.relation, rows.outputs, /*separate=*/true);
-    ctes.push_back(
-        {name, rows.relation, std::move(columns), std::move(rows.outputs)});
+    ctes.push_back(share(name, std::move(rows)));
   }
+}
+
+Binder::Cte Binder::share(std::string name, Rows rows) {
+  Columns columns =
+      relations.compute(rows.relation, rows.outputs, /*separate=*/true);
+  return {std::move(name), rows.relation, std::move(columns),
+          std::move(rows.outputs)};
 }
 
 void Binder::checkAliasCount(const ast::Alias &alias, size_t columns) {
@@ -90,6 +98,14 @@ static StringRef keywordOf(const SetOperation::Step &step) {
                                                 : "EXCEPT";
 }
 
+void Binder::checkSameWidth(const SetOperation::Step &step, const Rows &left,
+                            const Rows &right) {
+  if (right.outputs.size() != left.outputs.size())
+    reporter.fail(keywordOf(step) + " has " +
+                  counted(left.outputs.size(), "column") + " on its left and " +
+                  Twine(right.outputs.size()) + " on its right");
+}
+
 Rows Binder::bindSetOperation(const SetOperation &operation, Scope *outer) {
   // A run of unions becomes one operator, however long it is.
   std::vector<Rows> run = {bindQuery(*operation.first, outer)};
@@ -98,11 +114,7 @@ Rows Binder::bindSetOperation(const SetOperation &operation, Scope *outer) {
   for (const SetOperation::Step &step : operation.steps) {
     const auto stepPlace = reporter.at(step.location);
     Rows right = bindQuery(*step.operand, outer);
-    const size_t width = run.front().outputs.size();
-    if (right.outputs.size() != width)
-      reporter.fail(keywordOf(step) + " has " + counted(width, "column") +
-                    " on its left and " + Twine(right.outputs.size()) +
-                    " on its right");
+    checkSameWidth(step, run.front(), right);
     if (reporter.failure())
       return right;
     if (step.kind != SetOperation::Union || (step.all && distinct))
@@ -146,10 +158,41 @@ Rows Binder::unite(MutableArrayRef<Rows> operands, bool distinct) {
                 operands.front().outputs);
 }
 
+/// INTERSECT ALL and EXCEPT ALL count each row on both sides, and then repeat
+/// it.
+Rows Binder::countCopies(Rows left, Rows right,
+                         const SetOperation::Step &step) {
+  Rows both[] = {std::move(left), std::move(right)};
+  align(both, keywordOf(step));
+  both[0].outputs.push_back({"on_left", scalars.constant(1)});
+  both[1].outputs.push_back({"on_left", scalars.constant(0)});
+  Rows all = unite(both, /*distinct=*/false);
+  if (reporter.failure())
+    return all;
+  const Scalar side = all.outputs.back().value;
+  all.outputs.pop_back();
+
+  Aggregates counts;
+  const Columns results = {
+      counts.add(relations, {"sum", {side}, TypeId::BigInt}),
+      counts.add(relations, {"count", {}, TypeId::BigInt})};
+  const Columns keys = relations.compute(all.relation, all.outputs);
+  all.relation = relations.aggregate(
+      all.relation, keys, counts.aggregations(sql::asColumn(side), results));
+  const Scalar onLeft = scalars.read(results[0]);
+  const Scalar onRight =
+      arithmetic(scalars, '-', scalars.read(results[1]), onLeft);
+  relations.expand(all.relation,
+                   step.kind == SetOperation::Intersect
+                       ? callFunction(scalars, "least", {onLeft, onRight})
+                       : arithmetic(scalars, '-', onLeft, onRight));
+  return all;
+}
+
 Rows Binder::intersectOrExcept(Rows left, Rows right,
                                const SetOperation::Step &step) {
   if (step.all)
-    reporter.fail(keywordOf(step) + " ALL is not implemented");
+    return countCopies(std::move(left), std::move(right), step);
   Rows both[] = {std::move(left), std::move(right)};
   const std::vector<Columns> columns = align(both, keywordOf(step));
   const auto rowOf = [&](const Columns &side) {
@@ -184,7 +227,8 @@ Rows Binder::bindValues(const ast::Values &values, Scope *outer,
     for (const auto [index, cell] : llvm::enumerate(row->operands)) {
       const auto place = reporter.at(cell->location);
       const bool omitted = !targets.empty() && cell->is(ast::Form::Default);
-      const Scalar value = omitted ? scalars.null() : bind(*cell, scope);
+      const Scalar value =
+          omitted ? bindDefault(targets[index]) : bind(*cell, scope);
       columns[index].push_back(
           targets.empty() ? value : assignTo(scalars, value, targets[index]));
     }
@@ -239,6 +283,8 @@ Rows Binder::tabulate(ArrayRef<Scalars> columns, ArrayRef<std::string> names) {
 }
 
 Rows Binder::describe(const ast::Describe &describe, Scope *outer) {
+  if (std::optional<Rows> signature = describeFunction(describe.table))
+    return std::move(*signature);
   const Source source = bindTableRef(describe.table, {outer, outer});
   Scalars names;
   Scalars types;

@@ -10,21 +10,40 @@ Rows Binder::bindSelect(const ast::Query &query, const ast::Select &select,
   llvm::StringMap<Scalar> subqueries;
   Scope scope(outer, "", std::move(source.names));
   scope.subqueries = &subqueries;
+  nameWindows(select, scope);
+  scope.allowsSets = true;
 
   // The select list comes first, so that every other clause sees its aliases.
   Presentation presentation{.outputs = bindSelectList(select, scope),
                             .distinct = select.distinct};
-  Relation relation = source.relation;
+  Relation relation = bindSample(source.relation, select.sample);
+  scope.allowsSets = false;
   if (select.where)
     relation = relations.filter(relation, bindWhere(*select.where, scope));
-  if (select.having)
+  if (select.having) {
+    const auto place = reporter.at(select.having->location);
     presentation.having = bindCondition(*select.having, scope, "HAVING");
+    refuseWindows(presentation.having, scope, "HAVING");
+  }
+  if (select.qualify)
+    presentation.qualify = bindCondition(*select.qualify, scope, "QUALIFY");
+  scope.allowsSets = true;
   for (const Expr *key : select.distinctOn)
     presentation.distinctOn.push_back(
         bindOrderKey(*key, scope, presentation, "DISTINCT ON"));
   bindOrderBy(query, scope, presentation);
 
+  checkRecursiveAggregates(scope);
   relation = bindGrouping(relation, select.groupBy, scope, presentation);
+  if (presentation.having)
+    relation =
+        relations.filter(relation, std::exchange(presentation.having, {}));
+  relation = scope.windows.apply(relations, relation);
+  if (select.qualify && scope.windows.empty())
+    reporter.fail(select.qualify->location, "QUALIFY needs a window function");
+  if (select.qualify)
+    relation = relations.filter(relation, presentation.qualify);
+  relation = expandSets(relation, scope.sets);
   return present(relation, std::move(presentation), query);
 }
 
@@ -33,6 +52,8 @@ static std::string nameOf(const ast::Expr &expr, Names &names) {
   const ast::Expr *inner = &expr;
   while (inner->as<ast::Cast>())
     inner = inner->operands[0];
+  if (const auto *op = inner->as<ast::Operator>(); op && op->symbol == ".")
+    return inner->operands[1]->as<ast::Literal>()->value.str();
   const auto *column = inner->as<ast::Column>();
   if (!column)
     return std::string(expr.source);
@@ -68,6 +89,23 @@ std::vector<Output> Binder::bindSelectList(const ast::Select &select,
   return outputs;
 }
 
+/// `name.*`, where that is no table.
+void Binder::expandFields(const ast::Star &star, Scope &scope,
+                          std::vector<Output> &outputs) {
+  const Scalar value =
+      hasFields(star.table.text, scope)
+          ? bindNode(ast::Column{"", star.table.text}, Expr(), scope)
+          : failUnknown({star.table.text, "*"}, scope);
+  if (!typeOf(value).hasNamedFields())
+    return reporter.fail(typeOf(value).str() + " has no named fields");
+  if (!star.excluded.empty() || !star.replaced.empty())
+    reporter.fail(
+        "EXCLUDE and REPLACE of a struct's fields are not implemented");
+  for (const Member &field : typeOf(value).members())
+    outputs.push_back(
+        {field.name, fieldOf(scalars, {value, scalars.constant(field.name)})});
+}
+
 void Binder::expandStar(const ast::Star &star, Scope &scope,
                         std::vector<Output> &outputs) {
   const auto place = reporter.at(star.table.location);
@@ -76,7 +114,7 @@ void Binder::expandStar(const ast::Star &star, Scope &scope,
   while (owner && !table.empty() && !owner->names.hasTable(table))
     owner = owner->outer;
   if (!owner) {
-    failUnknown({star.table.text, "*"}, scope);
+    expandFields(star, scope, outputs);
     return;
   }
   if (owner->names.all().empty())
@@ -117,6 +155,8 @@ Scalar Binder::bindWhere(const Expr &where, Scope &scope) {
   const size_t readsBefore = scope.reads.size();
   const Scalar condition = bindCondition(where, scope, "WHERE");
   scope.reads.resize(readsBefore);
+  const auto place = reporter.at(where.location);
+  refuseWindows(condition, scope, "WHERE; use QUALIFY");
   if (readsAggregate(condition, scope))
     reporter.fail(where.location,
                   "an aggregate's alias is not allowed in WHERE; use HAVING");
@@ -236,9 +276,6 @@ static bool keepFirstOfEach(RelationBuilder &relations, Relation &relation,
 
 Rows Binder::present(Relation relation, Presentation presentation,
                      const ast::Query &query) {
-  if (presentation.having)
-    relation = relations.filter(relation, presentation.having);
-
   // Constants need no column: they neither order rows nor tell them apart.
   std::vector<Output> computed;
   const auto need = [&](StringRef name, Scalar value) {
@@ -249,7 +286,7 @@ Rows Binder::present(Relation relation, Presentation presentation,
     need(output.name, output.value);
   for (const Scalar value : presentation.distinctOn)
     need("key", value);
-  for (const Presentation::SortItem &item : presentation.order)
+  for (const SortItem &item : presentation.order)
     need("key", item.value);
   const Columns columns = relations.compute(relation, computed);
   llvm::DenseMap<Scalar, ColumnAttr> columnOf;

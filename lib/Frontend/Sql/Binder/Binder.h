@@ -5,6 +5,8 @@
 
 #include "plait/Frontend/Sql/Frontend.h"
 
+#include "llvm/ADT/StringSet.h"
+
 namespace plait::frontend {
 
 /// A bound query. Each output is a column of `relation`, or a literal, whose
@@ -18,18 +20,15 @@ struct Rows {
 struct Source {
   Relation relation;
   Names names;
+  /// Whether `relation` has the rows to its left joined in already.
+  bool extendsLeft = false;
 };
 
 /// The clauses of a query that come after its grouping.
 struct Presentation {
-  struct SortItem {
-    Scalar value;
-    bool descending = false;
-    bool nullsFirst = false;
-  };
-
   std::vector<Output> outputs;
   Scalar having;
+  Scalar qualify;
   bool distinct = false;
   Scalars distinctOn;
   std::vector<SortItem> order;
@@ -56,6 +55,10 @@ private:
     Scope *outer = nullptr;
     /// The tables to its left, which only LATERAL may see; then `outer`.
     Scope *lateral = nullptr;
+    /// The rows of those tables, if a function that gives rows may extend them
+    /// in place of a join; and whether each of them must then stay.
+    Relation left;
+    bool keepsLeft = false;
   };
 
   struct Cte {
@@ -63,7 +66,10 @@ private:
     /// Null while a recursive one is being bound.
     Relation relation;
     Columns columns;
+    /// Of a recursive one being bound, those of its seed once they are known.
     std::vector<Output> outputs;
+    /// Where its step reads the last round.
+    Relation working;
   };
 
   // BindStatement.cpp
@@ -79,10 +85,57 @@ private:
   void checkDistinctNames(const Rows &rows);
   BoundQuery finish(Rows rows);
 
+  // BindChange.cpp
+  /// Also notes the table's `defaults`.
+  Environment::Writable findWritable(const Name &name);
+  Scalar bindText(const std::string &text, Scope &scope, const Name &owner,
+                  StringRef kind);
+  Scalar bindDefault(const Field &column);
+  Scalar scanNumbered(const Environment::Writable &target, const Name &name,
+                      Source &source);
+  BoundStatement bindChange(const ast::Change &change);
+  Rows bindRowsByName(const ast::Insert &insert, const Schema &schema,
+                      std::vector<size_t> &positions);
+
+  // BindDefinition.cpp
+  std::vector<size_t> addCheck(TableDefinition &table,
+                               const ast::Constraint &constraint);
+  void checkKeyTypes(const Schema &schema, const TableRules::Key &key);
+  void addKey(TableDefinition &table, TableRules::Key key);
+  std::vector<size_t> addConstraint(TableDefinition &table,
+                                    const ast::Constraint &constraint);
+  TableRules bindRules(const ast::Create &create, const Rows &rows);
+  void fillColumn(AlterTable &altered, const Environment::Writable &target,
+                  const ast::Alter &alter, size_t column);
+  void alterColumn(AlterTable &altered, const Environment::Writable &target,
+                   const ast::Alter &alter);
+  void dropConstraint(TableRules &rules, const ast::Alter &alter);
+  BoundStatement bindAlter(const ast::Alter &alter);
+  View describeView(const StatementPtr &definition, const Rows &rows);
+
+  // BindPivot.cpp
+  Rows computed(Rows rows);
+  std::vector<Output> columnsOtherThan(const llvm::StringSet<> &excluded,
+                                       Scope &scope);
+  std::vector<Output> findPivotValues(Relation relation, const Expr &key,
+                                      Scope &scope);
+  std::vector<Output> bindPivotValues(Relation relation,
+                                      const ast::Pivot::Key &key, Scope &scope);
+  std::vector<Output> combine(ArrayRef<Output> keys,
+                              ArrayRef<std::vector<Output>> values);
+  Rows bindPivot(const ast::Pivot &pivot, Scope *outer);
+  Rows spread(Rows grouped, size_t groupCount, const ast::Pivot &pivot,
+              ArrayRef<Output> combinations);
+  Scalars alternate(Relation &relation, ArrayRef<Scalars> alternatives,
+                    StringRef user);
+  Rows bindUnpivot(const ast::Unpivot &unpivot, Scope *outer);
+  Rows summarize(const ast::Summarize &summarize, Scope *outer);
+
   // BindQuery.cpp
   bool mayNestQuery();
   Rows bindQuery(const ast::Query &query, Scope *outer);
   Rows bindBody(const ast::Query &query, Scope *outer);
+  Cte share(std::string name, Rows rows);
   void bindCtes(const ast::Query &query, Scope *outer);
   void checkAliasCount(const ast::Alias &alias, size_t columns);
   void rename(Rows &rows, const ast::Alias &alias);
@@ -91,6 +144,9 @@ private:
   Rows bindSetOperation(const ast::SetOperation &operation, Scope *outer);
   std::vector<Columns> align(MutableArrayRef<Rows> operands, StringRef user);
   Rows unite(MutableArrayRef<Rows> operands, bool distinct);
+  void checkSameWidth(const ast::SetOperation::Step &step, const Rows &left,
+                      const Rows &right);
+  Rows countCopies(Rows left, Rows right, const ast::SetOperation::Step &step);
   Rows intersectOrExcept(Rows left, Rows right,
                          const ast::SetOperation::Step &step);
   Rows bindValues(const ast::Values &values, Scope *outer,
@@ -103,6 +159,8 @@ private:
   Rows bindSelect(const ast::Query &query, const ast::Select &select,
                   Scope *outer);
   std::vector<Output> bindSelectList(const ast::Select &select, Scope &scope);
+  void expandFields(const ast::Star &star, Scope &scope,
+                    std::vector<Output> &outputs);
   void expandStar(const ast::Star &star, Scope &scope,
                   std::vector<Output> &outputs);
   Scalar bindWhere(const Expr &where, Scope &scope);
@@ -126,15 +184,22 @@ private:
                    std::vector<Output> &merged);
   Source bindTableRef(const ast::TableRef &table, Surroundings around);
   Source bindNamedTable(const Name &name);
+  Source readShared(const Cte &cte);
   Source bindView(const Name &use, const ast::Create &definition);
   Rows bindViewQuery(const ast::Create &definition);
-  FileRequest bindFileRequest(const ast::Files &files);
-  Source bindFiles(const ast::Files &files);
   Source scan(const std::shared_ptr<const Table> &table, StringRef name);
   Source sourceOf(Rows rows);
   Names applyAlias(const Names &names, const ast::Alias &alias,
                    StringRef ownName);
   Environment::Entry findTable(const Name &name);
+
+  // BindFiles.cpp
+  FileRequest bindFileRequest(const ast::Files &files);
+  Source bindFiles(const ast::Files &files);
+  Source scanFiles(const FileRequest &request);
+  void relyOnType(ColumnAttr column);
+  Rows bindCopiedRows(const ast::Files &files, ArrayRef<Field> targets);
+  CopyTo bindCopyTo(const ast::CopyTo &copy);
 
   // BindExpression.cpp
   Scalar bind(const Expr &expr, Scope &scope);
@@ -148,6 +213,7 @@ private:
   Scalar bindNode(const ast::Operator &node, const Expr &expr, Scope &scope);
   Scalar bindNode(const ast::Call &node, const Expr &expr, Scope &scope);
   Scalar bindNode(const ast::Cast &node, const Expr &expr, Scope &scope);
+  Scalar bindNode(const ast::Struct &node, const Expr &expr, Scope &scope);
   Scalar bindNode(const ast::Compare &node, const Expr &expr, Scope &scope);
   Scalar bindNode(const ast::Case &node, const Expr &expr, Scope &scope);
   Scalar bindNode(const ast::Subquery &node, const Expr &expr, Scope &scope);
@@ -157,16 +223,68 @@ private:
   Scalar evaluateAtUse(Relation &subquery, Scalar result);
   Scalar bindBetween(const Expr &expr, Scope &scope);
   Scalar bindIn(const Expr &expr, Scope &scope);
+  bool hasFields(const std::string &name, Scope &scope);
   Scalar readClock(StringRef function);
   Scalar readColumn(const NamedColumn &named);
   Scalar readColumn(const NamedColumn &named, Scope &owner);
   Scalar failUnknown(const ast::Column &column, const Scope &scope);
 
+  // BindSets.cpp
+  /// Null if `node` names no function that gives rows.
+  Scalar bindSetCall(const ast::Call &node, const Expr &expr, Scope &scope);
+  Scalars bindSetArguments(const Expr &call, Scope &scope);
+  Source bindSetInFrom(const ast::SetInFrom &set, const ast::Alias &alias,
+                       Surroundings around);
+  std::shared_ptr<const Table> seriesTable(const SetCall &call);
+  bool readsSet(Scalar value, ArrayRef<SetCall> calls);
+  Relation expandSets(Relation relation, std::vector<SetCall> calls);
+  Scalar expandTogether(Relation &relation, std::vector<SetCall> calls,
+                        bool keepEmpty);
+
   // BindAggregate.cpp
   /// Null if `node` names no aggregate.
   Scalar bindAggregate(const ast::Call &node, const Expr &expr, Scope &scope);
   bool readsAggregate(Scalar value, const Scope &scope);
+  /// Also those of the window functions.
   static std::vector<std::string> aggregateNames();
+  std::vector<SortItem> bindSortItems(ArrayRef<ast::OrderItem> items,
+                                      Scope &scope);
+  AggregateCall bindCallInputs(const ast::Call &node, const Expr &expr,
+                               Scope &scope);
+
+  // BindWindow.cpp
+  /// Null unless `node` has OVER, or is wrong in a way that concerns windows.
+  Scalar bindWindowCall(const ast::Call &node, const Expr &expr, Scope &scope);
+  void nameWindows(const ast::Select &select, Scope &scope);
+  ast::Window resolveWindow(ast::Window window, const Scope &scope);
+  Frame bindFrame(const ast::Frame &written, ArrayRef<SortItem> order);
+  bool readsWindow(Scalar value, const Scope &scope);
+  void refuseWindows(Scalar value, const Scope &scope, StringRef user);
+
+  // BindRecursive.cpp
+  Rows bindRecursive(const ast::Cte &cte, Scope *outer);
+  Rows bindRecursiveUnion(const ast::Query &query, const ast::Alias &alias,
+                          size_t self, Scope *outer);
+  Rows bindStep(const ast::SetOperation::Step &last, Rows &seed, size_t self,
+                Scope *outer);
+  Source bindWorkingTable(Cte &cte);
+  void checkRecursiveAggregates(const Scope &scope);
+
+  // AsofJoin.cpp
+  Scalar matchNearest(Relation left, Relation &right, Scalar condition);
+
+  // BindSample.cpp
+  Scalar drawRandom();
+  Relation bindSample(Relation input, const ast::Sample &sample);
+
+  // BindUserFunction.cpp
+  /// Null if `call` is for a built-in function.
+  Scalar bindUserCall(const ast::Call &call, const Expr &expr, Scope &scope);
+  Scalars bindArguments(const ast::Call &call, const Expr &expr,
+                        const TensorFunction &function, Scope &scope);
+  std::optional<int64_t> sampleLength(Scalar list, bool readDirectly);
+  void addKernel(const CompiledKernel &kernel);
+  std::optional<Rows> describeFunction(const ast::TableRef &table);
 
   // BindGroupBy.cpp
   Scalar bindGroupKey(const Expr &expr, Scope &scope, ArrayRef<Output> outputs);
@@ -184,14 +302,23 @@ private:
 
   TableSet tables;
   llvm::DenseMap<const Table *, StringRef> tableKeys;
-  /// Each name and file is looked up once: a stream cannot be asked for twice.
+  /// Each name is looked up once: a stream cannot be asked for twice.
   llvm::StringMap<Environment::Entry> entries;
-  llvm::StringMap<std::shared_ptr<const Table>> openedFiles;
+  /// The table and position of each column that comes from a file.
+  llvm::DenseMap<ColumnAttr, std::pair<const Table *, size_t>> fileColumns;
+
+  /// Of the table that the statement changes, by column.
+  llvm::StringMap<std::string> defaults;
+  /// What `bindText` has parsed, which scopes may point into.
+  std::vector<StatementPtr> parsedTexts;
 
   /// Those in sight, the innermost last.
   std::vector<Cte> ctes;
+  /// What the steps of recursive queries read of their last round.
+  llvm::DenseSet<ColumnAttr> workingColumns;
   /// The folded names of the views being bound.
   std::vector<std::string> openViews;
+  llvm::DenseMap<const ast::Create *, Cte> groupedViews;
   size_t viewUses = 0;
   unsigned expressionDepth = 0;
   unsigned queryDepth = 0;

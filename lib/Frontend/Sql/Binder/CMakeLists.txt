@@ -1,17 +1,35 @@
 add_mlir_library(PlaitSqlFrontend
+  AggregateFunctions.cpp
   Arithmetic.cpp
+  AsofJoin.cpp
   BindAggregate.cpp
+  BindChange.cpp
+  BindDefinition.cpp
   BindExpression.cpp
+  BindFiles.cpp
   BindFrom.cpp
   BindGroupBy.cpp
+  BindPivot.cpp
   BindQuery.cpp
+  BindRecursive.cpp
+  BindSample.cpp
   BindSelect.cpp
+  BindSets.cpp
   BindStatement.cpp
+  BindUserFunction.cpp
+  BindWindow.cpp
   Coercion.cpp
   Comparison.cpp
   Functions.cpp
+  NestedKeys.cpp
+  NestedValues.cpp
+  OrderedAggregates.cpp
   RelationBuilder.cpp
   ScalarBuilder.cpp
+  StatisticalAggregates.cpp
+  TimeZones.cpp
+  WindowFunctions.cpp
+  Windows.cpp
 
   DISABLE_INSTALL
   LINK_LIBS PUBLIC

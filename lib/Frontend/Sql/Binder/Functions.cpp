@@ -1,6 +1,6 @@
 #include "Operations.h"
 
-#include "plait/Catalog/Function.h"
+#include "plait/Catalog/Generic.h"
 #include "plait/Support/Spelling.h"
 #include "plait/Support/TimeUnit.h"
 
@@ -42,7 +42,9 @@ std::optional<int> castCost(ScalarBuilder &b, Scalar argument,
   if (type.id == TypeId::Null)
     return 1;
   constexpr int kLosesDigits = 40;
-  if (type.id == TypeId::TimestampNs && parameter.id == TypeId::Timestamp)
+  if ((type.id == TypeId::TimestampNs && parameter.id == TypeId::Timestamp) ||
+      (type.id == TypeId::UBigInt && parameter.id == TypeId::BigInt) ||
+      (type.id == TypeId::Json && parameter.id == TypeId::Text))
     return kLosesDigits;
   if (commonType(type, parameter) != parameter)
     return std::nullopt;
@@ -74,6 +76,10 @@ std::string listOf(Arguments arguments) {
   return listOf(llvm::map_to_vector(arguments, typeOf));
 }
 
+bool isNameable(const Function *function) {
+  return function && !function->doc.empty();
+}
+
 /// Null if no overload in the function table fits.
 Scalar callCheapest(ScalarBuilder &b, StringRef name, Arguments arguments) {
   const Function *cheapest = nullptr;
@@ -84,10 +90,13 @@ Scalar callCheapest(ScalarBuilder &b, StringRef name, Arguments arguments) {
       std::tie(cheapest, least) = std::pair(function, cost);
   }
   if (!cheapest)
-    return {};
+    return isNameable(findGeneric(name)) ? callGeneric(b, name, arguments)
+                                         : Scalar();
   Scalars inputs;
   for (const auto [argument, type] : llvm::zip(arguments, cheapest->parameters))
     inputs.push_back(castTo(b, argument, type));
+  if (const Scalar zoned = callInZone(b, *cheapest, inputs))
+    return zoned;
   return b.make<sql::CallOp>(b.irType(cheapest->result), name, inputs);
 }
 
@@ -96,7 +105,11 @@ Scalar pickAmong(ScalarBuilder &b, Arguments arguments) {
   Scalars inputs(arguments);
   const std::string name = Op::getOperationName().rsplit('.').second.upper();
   const LogicalType type = unify(b, inputs, name);
-  return b.make<Op>(b.irType(type), inputs);
+  if (std::is_same_v<Op, sql::CoalesceOp>)
+    return b.make<Op>(b.irType(type), inputs);
+  for (Scalar &input : inputs)
+    input = carryingKey(b, input);
+  return carriedValue(b, b.make<Op>(inputs[0].getType(), inputs), type);
 }
 
 Scalar nullIf(ScalarBuilder &b, Arguments arguments) {
@@ -186,6 +199,34 @@ Scalar position(ScalarBuilder &b, Arguments arguments) {
   return callFunction(b, "strpos", arguments);
 }
 
+/// As in PostgreSQL, a DATE is an instant here: its midnight.
+Scalar atTimeZone(ScalarBuilder &b, Arguments arguments) {
+  if (typeOf(arguments[1]).id != TypeId::Date && !b.untypedAt(arguments[1]))
+    return {};
+  return callFunction(
+      b, "timezone",
+      {arguments[0], castTo(b, arguments[1], TypeId::TimestampTz)});
+}
+
+/// These take a zone last, which is the session's unless it is given.
+Scalar toJson(ScalarBuilder &b, Arguments arguments) {
+  return arguments.size() == 1 && b.zone
+             ? callGeneric(b, "to_json", {arguments[0], sessionZone(b)})
+             : Scalar();
+}
+
+template <bool WithStop>
+Scalar series(ScalarBuilder &b, Arguments arguments) {
+  const auto isZoned = [](Scalar value) {
+    return typeOf(value).id == TypeId::TimestampTz;
+  };
+  if (arguments.size() != 3 || !b.zone || llvm::none_of(arguments, isZoned))
+    return {};
+  return callGeneric(
+      b, WithStop ? "generate_series" : "range",
+      {arguments[0], arguments[1], arguments[2], sessionZone(b)});
+}
+
 Scalar nameOfType(ScalarBuilder &b, Arguments arguments) {
   return b.constant(typeOf(arguments[0]).str());
 }
@@ -209,6 +250,7 @@ constexpr Composite kComposites[] = {
     {"date_part", 2, 2, extract},
     {"extract", 2, 2, extract},
     {"floor", 1, 1, round<Rounding::Down>},
+    {"generate_series", 1, 4, series<true>},
     {"greatest", 1, SIZE_MAX, pickAmong<sql::GreatestOp>},
     {"if", 3, 3, ifThenElse},
     {"ifnull", 2, 2, pickAmong<sql::CoalesceOp>},
@@ -216,23 +258,22 @@ constexpr Composite kComposites[] = {
     {"mod", 2, 2, modulo},
     {"nullif", 2, 2, nullIf},
     {"position", 2, 2, position},
+    {"range", 1, 4, series<false>},
     {"round", 1, 2, round<Rounding::Nearest>},
     {"sign", 1, 1, ifExact<signExact>},
+    {"struct_extract", 2, 2, fieldOf},
+    {"timezone", 2, 2, atTimeZone},
+    {"to_json", 1, 2, toJson},
     {"trunc", 1, 2, round<Rounding::ToZero>},
     {"typeof", 1, 1, nameOfType},
 };
 
 Scalar callComposite(ScalarBuilder &b, const Composite &function,
                      Arguments arguments) {
-  const size_t count = std::clamp(arguments.size(), function.leastArguments,
-                                  function.mostArguments);
-  if (count == arguments.size())
-    return function.build(b, arguments);
-  const StringRef bound = function.leastArguments == function.mostArguments ? ""
-                          : count > arguments.size() ? "at least "
-                                                     : "at most ";
-  return b.fail(function.name + " takes " + bound + counted(count, "argument") +
-                ", found " + Twine(arguments.size()));
+  return checkArgumentCount(b, function.name, arguments.size(),
+                            function.leastArguments, function.mostArguments)
+             ? function.build(b, arguments)
+             : b.null();
 }
 
 /// Null unless the operands are numbers, and the operator one for numbers.
@@ -261,7 +302,23 @@ Scalar applyToNumbers(ScalarBuilder &b, StringRef symbol, Arguments operands) {
 
 } // namespace
 
+bool checkArgumentCount(ScalarBuilder &b, StringRef name, size_t found,
+                        size_t least, size_t most) {
+  const size_t count = std::clamp(found, least, most);
+  const StringRef bound = least == most   ? ""
+                          : count > found ? "at least "
+                                          : "at most ";
+  if (count != found)
+    b.fail(name + " takes " + bound + counted(count, "argument") + ", found " +
+           Twine(found));
+  return count == found;
+}
+
 Scalar applyOperator(ScalarBuilder &b, StringRef symbol, Arguments operands) {
+  if (symbol == "." || symbol == "[]")
+    return access(b, operands[0], operands[1], symbol == ".");
+  if (symbol == "any")
+    return compareWithAny(b, operands);
   if (const Scalar result = applyToNumbers(b, symbol, operands))
     return result;
   if (const Scalar result = callCheapest(b, symbol, operands))
@@ -287,6 +344,8 @@ Scalar callFunction(ScalarBuilder &b, StringRef name, Arguments arguments) {
   SmallVector<std::string> accepted;
   for (const Function *function : overloadsByName().lookup(name))
     accepted.push_back(listOf(function->parameters));
+  if (const Function *function = findGeneric(name); isNameable(function))
+    accepted.emplace_back(function->generic->usage);
   if (accepted.empty())
     return {};
   return b.fail(name + " takes " + llvm::join(accepted, " or ") + ", found " +
@@ -298,8 +357,7 @@ std::vector<std::string> functionNames() {
   for (const Composite &function : kComposites)
     names.emplace_back(function.name);
   for (const Function &function : allFunctions())
-    if (overloadsByName().contains(function.name) &&
-        llvm::isAlpha(function.name.front()))
+    if (isNameable(&function) && llvm::isAlpha(function.name.front()))
       names.emplace_back(function.name);
   return names;
 }

@@ -2,6 +2,7 @@
 
 #include "ScalarBuilder.h"
 
+#include "plait/Catalog/CommonType.h"
 #include "plait/Catalog/Table.h"
 #include "plait/Frontend/Sql/Ast.h"
 
@@ -10,15 +11,6 @@
 namespace plait::frontend {
 
 // Coercion.cpp
-
-/// The digits before the point of an exact type.
-int wholeDigits(LogicalType type);
-/// A DECIMAL with these digits, or with as many whole ones as fit.
-LogicalType decimalWith(int wholeDigits, int scale);
-/// DATE, or one of the timestamps.
-bool isMoment(LogicalType type);
-/// The type to which both convert unasked, if there is one.
-std::optional<LogicalType> commonType(LogicalType a, LogicalType b);
 
 Scalar castTo(ScalarBuilder &b, Scalar value, LogicalType type);
 /// CAST or TRY_CAST as written.
@@ -65,11 +57,47 @@ Scalar roundExact(ScalarBuilder &b, Scalar number, Rounding mode, int digits);
 
 // Functions.cpp
 
+/// Reports a count that is out of these bounds, and then gives false.
+bool checkArgumentCount(ScalarBuilder &b, StringRef name, size_t found,
+                        size_t least, size_t most);
 Scalar applyOperator(ScalarBuilder &b, StringRef symbol,
                      ArrayRef<Scalar> operands);
 /// Null if no scalar function has that name.
 Scalar callFunction(ScalarBuilder &b, StringRef name,
                     ArrayRef<Scalar> arguments);
 std::vector<std::string> functionNames();
+
+// NestedValues.cpp
+
+/// Null if the function table has no generic entry of that name.
+const Function *findGeneric(StringRef name);
+/// Null if it has none that takes these arguments.
+Scalar callGeneric(ScalarBuilder &b, StringRef name,
+                   ArrayRef<Scalar> arguments);
+Scalar makeStruct(ScalarBuilder &b, ArrayRef<std::string> names,
+                  ArrayRef<Scalar> values);
+/// Null unless the operands are a struct and a constant name.
+Scalar fieldOf(ScalarBuilder &b, ArrayRef<Scalar> operands);
+/// `subject.key` or `subject[key]`.
+Scalar access(ScalarBuilder &b, Scalar subject, Scalar key, bool dotted);
+/// The operands are a value, a list, and the signs among `<=>` to accept.
+Scalar compareWithAny(ScalarBuilder &b, ArrayRef<Scalar> operands);
+
+/// What to compare in place of a value, which for most types is the value.
+Scalar orderKey(ScalarBuilder &b, Scalar value);
+/// The same where only equality counts.
+Scalar equalityKey(ScalarBuilder &b, Scalar value);
+/// An `orderKey` from which `carriedValue` gets the value back.
+Scalar carryingKey(ScalarBuilder &b, Scalar value);
+Scalar carriedValue(ScalarBuilder &b, Scalar key, LogicalType type);
+
+// TimeZones.cpp
+
+/// The name of the session's zone.
+Scalar sessionZone(ScalarBuilder &b);
+/// These give null where the session's zone makes no difference.
+Scalar castInZone(ScalarBuilder &b, Scalar value, LogicalType type);
+Scalar callInZone(ScalarBuilder &b, const Function &function,
+                  ArrayRef<Scalar> inputs);
 
 } // namespace plait::frontend

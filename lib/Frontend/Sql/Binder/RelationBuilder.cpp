@@ -2,6 +2,7 @@
 
 #include "plait/Frontend/Sql/Limits.h"
 
+#include "mlir/IR/AttrTypeSubElements.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace plait::frontend {
@@ -44,6 +45,11 @@ void RelationBuilder::fill(mlir::Region &region, ArrayRef<Scalar> values) {
 
 sql::ColumnsAttr RelationBuilder::listOf(ArrayRef<ColumnAttr> columns) {
   return builder.getAttr<sql::ColumnsAttr>(columns);
+}
+
+rel::ColumnListsAttr RelationBuilder::listsOf(ArrayRef<Columns> lists) {
+  return builder.getAttr<rel::ColumnListsAttr>(llvm::map_to_vector(
+      lists, [&](const Columns &list) { return listOf(list); }));
 }
 
 ColumnAttr RelationBuilder::newColumn(StringRef hint, LogicalType type) {
@@ -103,6 +109,8 @@ Relation RelationBuilder::joinSubquery(Relation input, ColumnAttr marker) {
     return input;
   const Subquery subquery = *found;
   waiting.erase(marker);
+  if (!subquery.rows)
+    return make<rel::DrawOp>(input, marker);
   Scalars conditions;
   if (subquery.test) {
     input = joinSubqueries(input, subquery.test);
@@ -153,8 +161,7 @@ Relation RelationBuilder::oneRow() {
   return values({}, sql::LiteralsAttr::get(builder.getContext(), {}));
 }
 
-/// The operands of the ANDs at the top of `condition`, each once, in order.
-static Scalars conjunctsOf(Scalar condition) {
+Scalars conjunctsOf(Scalar condition) {
   Scalars conjuncts;
   llvm::DenseSet<Scalar> seen;
   for (Scalars stack = {condition}; !stack.empty();) {
@@ -230,7 +237,8 @@ Columns RelationBuilder::compute(Relation &relation, ArrayRef<Output> outputs,
 
 Scalar RelationBuilder::uncompute(Relation &relation, ColumnAttr column) {
   auto map = relation.getDefiningOp<rel::MapOp>();
-  if (!map || !llvm::is_contained(map.getColumns(), column))
+  if (!map || !llvm::is_contained(map.getColumns(), column) ||
+      !definitions.contains(column))
     return {};
   relation = map.getInput();
   return definitions[column];
@@ -284,9 +292,25 @@ Relation RelationBuilder::join(JoinKind kind, Relation left, Relation right,
   return plainJoin(kind, left, filterInOrder(right, all), {}, /*lateral=*/true);
 }
 
+Relation RelationBuilder::define(Relation input, ArrayRef<ColumnAttr> columns,
+                                 ArrayRef<Scalar> values) {
+  if (columns.empty() || reporter.failure())
+    return input;
+  auto map = make<rel::MapOp>(input, listOf(columns));
+  fill(map.getExpressions(), values);
+  return map;
+}
+
+ColumnAttr RelationBuilder::expand(Relation &relation, Scalar count) {
+  const ColumnAttr copies = compute(relation, {{"count", count}})[0];
+  const ColumnAttr index = newColumn("index", TypeId::BigInt);
+  relation = make<rel::ExpandOp>(relation, copies, index);
+  return index;
+}
+
 Relation
-RelationBuilder::aggregate(Relation input, ArrayRef<ColumnAttr> keys,
-                           ArrayRef<rel::AggregationAttr> aggregations) {
+RelationBuilder::aggregateBytes(Relation input, ArrayRef<ColumnAttr> keys,
+                                ArrayRef<rel::AggregationAttr> aggregations) {
   const sql::ColumnSet distinct(keys.begin(), keys.end());
   return make<rel::AggregateOp>(
       input, listOf(distinct.getArrayRef()),
@@ -299,8 +323,8 @@ Relation RelationBuilder::sort(Relation input, ArrayRef<rel::SortKeyAttr> keys,
   const mlir::IntegerAttr most =
       limit ? builder.getI64IntegerAttr(*limit) : mlir::IntegerAttr();
   const auto skipped = static_cast<uint64_t>(offset);
-  if (!keys.empty())
-    return make<rel::SortOp>(input, builder.getAttr<rel::SortKeysAttr>(keys),
+  if (const auto order = sortable(input, keys); !order.empty())
+    return make<rel::SortOp>(input, builder.getAttr<rel::SortKeysAttr>(order),
                              most, skipped, uint64_t{per});
   if (limit || offset != 0)
     return make<rel::LimitOp>(input, most, skipped);
@@ -310,11 +334,8 @@ Relation RelationBuilder::sort(Relation input, ArrayRef<rel::SortKeyAttr> keys,
 Relation RelationBuilder::unionAll(ArrayRef<Relation> inputs,
                                    ArrayRef<Columns> sources,
                                    ArrayRef<ColumnAttr> columns) {
-  const auto lists = llvm::map_to_vector(
-      sources, [&](const Columns &list) { return listOf(list); });
   return make<rel::UnionOp>(builder.getType<rel::RelationType>(), inputs,
-                            listOf(columns),
-                            builder.getAttr<rel::ColumnListsAttr>(lists));
+                            listOf(columns), listsOf(sources));
 }
 
 Relation RelationBuilder::reference(Relation input,
@@ -323,8 +344,66 @@ Relation RelationBuilder::reference(Relation input,
   return make<rel::ReferenceOp>(input, listOf(columns), listOf(sources));
 }
 
+void RelationBuilder::renameBelow(Relation relation, ArrayRef<ColumnAttr> from,
+                                  ArrayRef<ColumnAttr> to) {
+  llvm::DenseMap<ColumnAttr, ColumnAttr> names;
+  for (const auto [before, after] : llvm::zip(from, to))
+    names[before] = after;
+  mlir::AttrTypeReplacer replacer;
+  replacer.addReplacement([&](ColumnAttr c) { return names.lookup_or(c, c); });
+  llvm::SetVector<Relation> below;
+  below.insert(relation);
+  for (size_t next = 0; next < below.size(); ++next) {
+    mlir::Operation *op = below[next].getDefiningOp();
+    replacer.recursivelyReplaceElementsIn(op);
+    below.insert_range(op->getOperands());
+  }
+}
+
+Relation RelationBuilder::readTwice(Relation &relation, Columns &columns) {
+  // Expressions that are bound already read the present names, so those pass
+  // to the first reference.
+  const Relation shared = relation;
+  const sql::ColumnSet known = rel::columnsOf(shared);
+  const Columns hidden = newColumnsLike(known.getArrayRef());
+  renameBelow(shared, known.getArrayRef(), hidden);
+  relation = reference(shared, hidden, known.getArrayRef());
+
+  const Columns copies = newColumnsLike(known.getArrayRef());
+  llvm::DenseMap<ColumnAttr, ColumnAttr> copyOf;
+  for (const auto [column, copy] : llvm::zip(known, copies))
+    copyOf[column] = copy;
+  for (ColumnAttr &column : columns)
+    column = copyOf[column];
+  return reference(shared, hidden, copies);
+}
+
+Relation RelationBuilder::window(Relation input, sql::ColumnsAttr partition,
+                                 ArrayRef<rel::SortKeyAttr> order,
+                                 ArrayRef<sql::WindowAttr> calls) {
+  return make<rel::WindowOp>(input, partition,
+                             builder.getAttr<rel::SortKeysAttr>(order),
+                             builder.getAttr<sql::WindowsAttr>(calls));
+}
+
+Relation RelationBuilder::working(ArrayRef<ColumnAttr> columns) {
+  // No other recursion has a column of that name.
+  return make<rel::WorkingOp>(columns.front().getName(), listOf(columns));
+}
+
+Relation RelationBuilder::recursive(Relation working, Relation seed,
+                                    Relation step, ArrayRef<Columns> sources,
+                                    ArrayRef<ColumnAttr> columns,
+                                    bool distinct) {
+  return make<rel::RecursiveOp>(
+      working.getDefiningOp<rel::WorkingOp>().getName(), seed, step,
+      listOf(columns), listsOf(sources), distinct);
+}
+
 void RelationBuilder::output(Relation input, ArrayRef<ColumnAttr> columns,
                              ArrayRef<StringRef> names) {
+  const mlir::OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointToEnd(input.getParentBlock());
   rel::OutputOp::create(builder, reporter.loc(), input, listOf(columns),
                         builder.getStrArrayAttr(names));
   for (mlir::Operation &op :

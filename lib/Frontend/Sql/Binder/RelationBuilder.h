@@ -15,7 +15,11 @@ namespace rel = mlir::rel;
 using Relation = mlir::Value;
 using Columns = SmallVector<ColumnAttr, 4>;
 
-/// A subquery in an expression, which reads the `marker` of its join.
+/// The operands of the ANDs at the top of `condition`, each once, in order.
+Scalars conjunctsOf(Scalar condition);
+
+/// A subquery in an expression, which reads the `marker` of its join. Without
+/// `rows` it is a `random()`, and `marker` its value.
 struct Subquery {
   rel::JoinKind kind = rel::JoinKind::Mark;
   Relation rows;
@@ -42,6 +46,8 @@ class RelationBuilder {
 public:
   RelationBuilder(mlir::ModuleOp module, ScalarBuilder &scalars);
 
+  ScalarBuilder &scalarBuilder() { return scalars; }
+
   ColumnAttr newColumn(StringRef hint, LogicalType type);
   Columns newColumnsLike(ArrayRef<ColumnAttr> columns);
 
@@ -67,6 +73,11 @@ public:
   Scalar uncompute(Relation &relation, ColumnAttr column);
   Relation join(rel::JoinKind kind, Relation left, Relation right,
                 Scalar condition, bool lateral = false);
+  /// Adds columns that exist already, but that no operator defines yet.
+  Relation define(Relation input, ArrayRef<ColumnAttr> columns,
+                  ArrayRef<Scalar> values);
+  /// Repeats each row `count` times; gives the column that numbers them from 0.
+  ColumnAttr expand(Relation &relation, Scalar count);
   Relation aggregate(Relation input, ArrayRef<ColumnAttr> keys,
                      ArrayRef<rel::AggregationAttr> aggregations = {});
   /// Without keys, only takes the slice.
@@ -75,10 +86,22 @@ public:
                 size_t per = 0);
   Relation unionAll(ArrayRef<Relation> inputs, ArrayRef<Columns> sources,
                     ArrayRef<ColumnAttr> columns);
+  /// Computes `relation` once for itself and for the result. `columns` become
+  /// the result's names for them.
+  Relation readTwice(Relation &relation, Columns &columns);
+  Relation window(Relation input, sql::ColumnsAttr partition,
+                  ArrayRef<rel::SortKeyAttr> order,
+                  ArrayRef<sql::WindowAttr> calls);
+  Relation working(ArrayRef<ColumnAttr> columns);
+  /// `step` reads `working`.
+  Relation recursive(Relation working, Relation seed, Relation step,
+                     ArrayRef<Columns> sources, ArrayRef<ColumnAttr> columns,
+                     bool distinct);
   Relation reference(Relation input, ArrayRef<ColumnAttr> sources,
                      ArrayRef<ColumnAttr> columns);
 
-  /// Ends the query, and erases the operators that its result does not need.
+  /// Ends the query that `input` is in, which may be a copy of this one, and
+  /// erases the operators that its result does not need.
   void output(Relation input, ArrayRef<ColumnAttr> columns,
               ArrayRef<StringRef> names);
 
@@ -87,6 +110,20 @@ private:
   Op make(const Arguments &...arguments);
   void fill(mlir::Region &region, ArrayRef<Scalar> values);
   sql::ColumnsAttr listOf(ArrayRef<ColumnAttr> columns);
+
+  rel::ColumnListsAttr listsOf(ArrayRef<Columns> lists);
+  /// Renames columns in `relation` and in all that it is made from.
+  static void renameBelow(Relation relation, ArrayRef<ColumnAttr> from,
+                          ArrayRef<ColumnAttr> to);
+
+  // In NestedKeys.cpp, as is `aggregate`.
+  ColumnAttr keyColumn(Relation &relation, ColumnAttr column,
+                       Scalar (*key)(ScalarBuilder &, Scalar));
+  SmallVector<rel::SortKeyAttr> sortable(Relation &relation,
+                                         ArrayRef<rel::SortKeyAttr> keys);
+  /// The operator itself, which takes a nested value for its bytes.
+  Relation aggregateBytes(Relation input, ArrayRef<ColumnAttr> keys,
+                          ArrayRef<rel::AggregationAttr> aggregations);
 
   Columns waitingIn(Scalar value);
   Relation joinSubquery(Relation input, ColumnAttr marker);

@@ -1,10 +1,8 @@
 #pragma once
 
-#include "RelationBuilder.h"
+#include "Windows.h"
 
 #include "plait/Frontend/Sql/Ast.h"
-
-#include "llvm/ADT/MapVector.h"
 
 namespace plait::frontend {
 
@@ -61,26 +59,13 @@ private:
   llvm::StringMap<SmallVector<unsigned, 2>> positions;
 };
 
-/// What a SELECT computes for each of its groups.
-struct Aggregates {
-  struct Aggregate {
-    rel::AggregateKind kind = rel::AggregateKind::Count;
-    bool distinct = false;
-    /// Null for `count(*)`.
-    Scalar argument;
-  };
+/// A call of a function that gives rows.
+struct SetCall {
+  /// A list; or the start, the step and the count of a series.
+  Scalars arguments;
+  ColumnAttr result;
 
-  /// By result column.
-  llvm::MapVector<ColumnAttr, Aggregate> calls;
-  /// The result column for each kind, DISTINCT and argument.
-  llvm::DenseMap<std::tuple<unsigned, unsigned, Scalar>, ColumnAttr> results;
-  /// The arguments of each `grouping(...)`, by result column.
-  llvm::MapVector<ColumnAttr, std::pair<Scalars, SourceLocation>> groupings;
-
-  bool empty() const { return calls.empty() && groupings.empty(); }
-  bool gives(ColumnAttr column) const {
-    return calls.contains(column) || groupings.contains(column);
-  }
+  bool isSeries() const { return arguments.size() > 1; }
 };
 
 /// What the names in an expression can refer to.
@@ -100,6 +85,12 @@ struct Scope {
   /// The clause, if it allows no aggregates.
   StringRef clause;
   Aggregates aggregates;
+  Windows windows;
+  /// Those of the WINDOW clause, by folded name.
+  llvm::StringMap<ast::Window> namedWindows;
+  /// The calls that give rows, and whether the clause may have or read one.
+  std::vector<SetCall> sets;
+  bool allowsSets = false;
   /// The select list so far, by folded alias. Null for an ambiguous one.
   llvm::StringMap<Scalar> aliases;
   /// Subqueries by their text, so that GROUP BY and ORDER BY can repeat those

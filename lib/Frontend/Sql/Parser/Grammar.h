@@ -4,6 +4,8 @@
 
 #include "plait/Frontend/Sql/Ast.h"
 
+#include <set>
+
 namespace plait::frontend {
 
 /// PostgreSQL's, from the loosest to the tightest.
@@ -19,6 +21,7 @@ enum class Precedence : uint8_t {
   Sum,
   Product,
   Power,
+  TimeZone,
   Sign,
   Postfix,
 };
@@ -37,12 +40,56 @@ private:
   // ParseStatement.cpp
   void parseStatement();
   ast::Create parseCreate();
-  void parseColumnDefinitions(ast::Create &create);
   ast::Insert parseInsert();
-  ast::Drop parseDrop();
+  Drop parseDrop();
+  bool atCreateFunction() const;
+  CreateFunction parseCreateFunction();
+  DropFunction parseDropFunction();
+  ast::Exprs parseArgumentList(ast::Call &call);
   ast::Set parseSet();
   bool parseTableOrView(std::string_view verb);
   Name parseTableName();
+
+  // ParseFiles.cpp
+  /// Parses no more than a type.
+  Grammar(std::vector<Token> tokens, Statement &statement, LogicalType &type);
+  LogicalType parseTypeOption();
+  std::vector<Member> parseTypeOptions();
+  void parseReaderOption(ast::Files &files);
+  const Expr *parseCopyValue();
+  void parseCopyOption(ast::Files &files, bool inList);
+  ast::Files parseCopiedFile();
+  const ast::Query *selectFrom(const ast::Alias &table);
+  void parseCopy();
+
+  // ParseChanges.cpp
+  ast::KeptExpr parseKeptExpr(std::string_view user);
+  std::optional<ast::Constraint> parseConstraint(const Name *column);
+  void parseColumnConstraints(const Name &column,
+                              std::vector<ast::Constraint> &constraints);
+  void parseColumnDefinitions(ast::Create &create);
+  ast::Alter parseCreateIndex();
+  ast::Alter parseAlter();
+  void parseAddition(ast::Alter &alter);
+  void parseColumnChange(ast::Alter &alter);
+  ast::Change parseUpdate();
+  ast::Change parseDelete();
+  void parseChangedRows(ast::Change &change, std::string_view joinWord);
+  Truncate parseTruncate();
+  Explain parseExplain();
+
+  // ParsePivot.cpp
+  std::string parseHeading();
+  std::vector<ast::Pivot::Item> parsePivotValues();
+  std::vector<ast::Pivot::Item> parsePivotItems();
+  ast::Pivot::Key parsePivotKey();
+  ast::Pivot parsePivot();
+  ast::Pivot parseStandardPivot(ast::TableRef table);
+  std::vector<ast::Unpivot::Item> parseUnpivotItems();
+  ast::Unpivot parseUnpivot();
+  ast::Unpivot parseStandardUnpivot(ast::TableRef table);
+  bool atPivotClause() const;
+  void parseAliasAndPivots(ast::TableRef &table);
 
   // ParseQuery.cpp
   bool atQuery(size_t ahead = 0) const;
@@ -110,6 +157,28 @@ private:
   ast::Exprs parsePositionArguments();
   ast::Exprs parseTrimArguments(std::string &function);
 
+  // ParseNested.cpp
+  Expr *parseNestedLiteral();
+  Expr *parseMap(SourceLocation location);
+  Name parseFieldName(std::set<std::string> &taken);
+  Expr *parseFields(SourceLocation location, std::string_view separator,
+                    std::string_view closer);
+  Expr *parseAccess(const Expr *subject);
+  Expr *parseComparisonWithList(const Expr *left, ast::Comparison comparison,
+                                bool all);
+  std::optional<LogicalType> parseNestedType();
+  ast::TypeName parseDimensions(ast::TypeName name);
+
+  // ParseWindows.cpp
+  void parseNullTreatment(ast::Call &call);
+  void parseCallClauses(ast::Call &call);
+  std::vector<ast::OrderItem> parseOrderKeys();
+  ast::Window parseWindow();
+  ast::Frame parseFrame();
+  ast::Frame::Bound parseFrameBound();
+  void parseWindowClause(ast::Select &select);
+  ast::Sample parseSample();
+
   // ParseType.cpp
   ast::TypeName parseType();
   void parseTypeModifiers(ast::TypeName &name, std::string_view spelling);
@@ -124,6 +193,7 @@ private:
   const char *origin;
   unsigned expressionDepth = 0;
   unsigned queryDepth = 0;
+  unsigned typeDepth = 0;
   size_t questionMarks = 0;
   bool numberedParameters = false;
 };

@@ -43,13 +43,14 @@ Expr *Grammar::parsePrimary() {
     return parseParameter();
   if (at("("))
     return parseParenthesized();
+  if (Expr *expr = parseNestedLiteral())
+    return expr;
   if (Expr *expr = parseKeywordExpr())
     return expr;
   if (atTypedLiteral())
     return parseTypedLiteral();
   if ((atName() || atAny({"left", "right"})) && peek(1).is("("))
     return parseCall();
-  refuseAt("[", "arrays");
   if (!atName())
     failExpecting("an expression");
   return parseColumn();
@@ -110,8 +111,8 @@ Expr *Grammar::parseKeywordExpr() {
     return make(location, ast::Call{take().value});
   if (atInterval())
     return parseInterval();
-  if (atAny({"(", "["}, 1))
-    refuseAt("array", "arrays");
+  if (peek(1).is("("))
+    refuseAt("array", "arrays of subqueries");
   if (!peek(1).is("("))
     return nullptr;
   if (atAny({"cast", "try_cast"}))
@@ -129,7 +130,6 @@ Expr *Grammar::parseColumn() {
   ast::Column column{.name = std::move(first.text)};
   if (accept("."))
     column.table = std::exchange(column.name, parseLabel("a column name").text);
-  refuseAt(".", "names of more than two parts");
   return make(first.location, std::move(column));
 }
 
@@ -178,25 +178,19 @@ Expr *Grammar::parseCall() {
   else
     parseArguments(call, arguments);
   expect(")");
-
-  refuse({"within group"});
-  if (accept("filter (")) {
-    expect("where");
-    call.filter = parseExpr();
-    expect(")");
-  }
-  refuseAt("over", "window functions");
+  parseCallClauses(call);
   return make(name.location, std::move(call), std::move(arguments));
 }
 
 void Grammar::parseArguments(ast::Call &call, ast::Exprs &arguments) {
-  call.star = accept("*");
+  call.star = peek(1).is(")") && accept("*");
   if (call.star || at(")"))
     return;
   call.distinct = !accept("all") && accept("distinct");
-  arguments = parseExprs();
-  refuse({"order by"}, "an aggregate with ");
-  refuseAt("=>", "named arguments");
+  arguments = parseArgumentList(call);
+  if (accept("order"))
+    call.order = parseOrderKeys();
+  parseNullTreatment(call);
 }
 
 /// `field FROM value`

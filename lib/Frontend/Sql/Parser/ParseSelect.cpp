@@ -16,13 +16,20 @@ ast::Select Grammar::parseSelect() {
   refuse({"into"}, "SELECT ");
   if (select.from.empty() && accept("from"))
     select.from = parseFrom();
+  if (accept("using sample"))
+    select.sample = parseSample();
   if (accept("where"))
     select.where = parseExpr();
   if (accept("group"))
     select.groupBy = parseGroupBy();
   if (accept("having"))
     select.having = parseExpr();
-  refuse({"window", "qualify", "using sample"});
+  parseWindowClause(select);
+  if (accept("qualify"))
+    select.qualify = parseExpr();
+  parseWindowClause(select);
+  if (!select.sample.size && accept("using sample"))
+    select.sample = parseSample();
   return select;
 }
 
@@ -91,15 +98,16 @@ ast::JoinChain Grammar::parseJoinChain() {
 /// The joins of other dialects, whose first word must not pass for an alias.
 bool Grammar::atForeignJoin() const {
   return atAny({"asof", "semi", "anti", "positional"}) &&
-         atAny({"join", "left", "inner"}, 1);
+         atAny({"join", "left", "inner", "right", "full"}, 1);
 }
 
 std::optional<ast::Join> Grammar::parseJoinKeywords() {
+  const bool asof = atForeignJoin() && accept("asof");
   if (atForeignJoin())
-    refuse({"asof", "semi", "anti", "positional"}, "a join of the kind ");
+    refuse({"semi", "anti", "positional"}, "a join of the kind ");
   if (!atAny({"join", "inner", "left", "right", "full", "natural"}))
     return std::nullopt;
-  ast::Join join{.location = peek().location};
+  ast::Join join{.location = peek().location, .asof = asof};
   join.natural = accept("natural");
   if (accept("left"))
     join.kind = ast::Join::Left;
@@ -137,10 +145,9 @@ ast::TableRef Grammar::parseTableRef() {
   const bool lateral = accept("lateral");
   ast::TableRef table = parseTableSource();
   table.lateral = lateral;
-  if (peek(1).is("("))
-    refuse({"pivot", "unpivot"});
-  table.alias = parseAlias();
-  refuse({"tablesample"});
+  parseAliasAndPivots(table);
+  if (accept("tablesample"))
+    table.sample = parseSample();
   return table;
 }
 
@@ -156,15 +163,14 @@ ast::TableRef Grammar::parseTableSource() {
   }
   if (peek().kind == Token::String)
     return {ast::Files{.patterns = {parsePrimary()}}, location};
+  if (atName() && peek(1).is("(") && ast::givesRows(peek().value))
+    return {ast::SetInFrom{parseCall(), accept("with ordinality")}, location};
   if (atName() && peek(1).is("("))
     return {parseFileFunction(), location};
   return {parseTableName(), location};
 }
 
 ast::Files Grammar::parseFileFunction() {
-  if (atAny({"range", "generate_series", "unnest"}))
-    fail("the table function " + peek().value + " is not implemented",
-         peek().location);
   ast::Files files{take().value};
   expect("(");
   if (accept("[")) {
@@ -173,12 +179,8 @@ ast::Files Grammar::parseFileFunction() {
   } else {
     files.patterns = {parseExpr()};
   }
-  while (continuesList()) {
-    Name option = parseLabel("the name of an option");
-    if (!accept("=") && !accept("=>") && !accept(":="))
-      failExpecting("\"=\"");
-    files.options.emplace_back(std::move(option), parseExpr());
-  }
+  while (continuesList())
+    parseReaderOption(files);
   expect(")");
   return files;
 }

@@ -100,8 +100,9 @@ bool TokenCursor::continuesList() {
   if (!accept(","))
     return false;
   return peek().kind != Token::End &&
-         !atAny({")", "]", "from", "where", "group", "having", "order", "limit",
-                 "offset", "fetch", "union", "intersect", "except"});
+         !atAny({")", "]", "}", "from", "where", "group", "having", "order",
+                 "limit", "offset", "fetch", "union", "intersect", "except",
+                 "window", "qualify"});
 }
 
 Name TokenCursor::parseName(std::string_view what) {
