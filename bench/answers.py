@@ -8,22 +8,22 @@ from typing import Any
 import pyarrow as pa
 
 Row = tuple[Any, ...]
-FINAL_ORDER = re.compile(
-    r"ORDER\s+BY\s+([\w\s,]+?)(?:\s+LIMIT\s+(\d+))?[\s;]*$", re.IGNORECASE
-)
+ORDER = re.compile(r".*ORDER\s+BY(.+?)(?:LIMIT\s+(\d+))?[\s;]*$", re.I | re.S)
+PLAIN_KEY = re.compile(r"(?:\w+\.)?(\w+)(?:\s+(?:asc|desc|nulls|first|last))*")
 
 
 def difference(query: str, actual: pa.Table, expected: pa.Table) -> str | None:
     """How `actual` is wrong, if it is.
 
-    Floats may differ by rounding. Rows that the query's ORDER BY, which must name
-    output columns, does not tell apart may come in any order.
+    Floats may differ by rounding. Rows that the query's ORDER BY does not tell
+    apart may come in any order, if it names only output columns.
     """
     if actual.shape != expected.shape:
         return f"got {actual.shape} rows and columns, expected {expected.shape}"
-    order = FINAL_ORDER.search(query)
-    names = [term.split()[0] for term in order[1].split(",")] if order else []
-    keys = [expected.column_names.index(name) for name in names]
+    order = ORDER.match(query)
+    if order and order[1].count(")") > order[1].count("("):
+        order = None  # It is a window's or a subquery's.
+    keys = _key_columns(order[1], expected.column_names) if order else []
     limited = bool(order and order[2] and int(order[2]) == len(expected))
 
     def key(row: Row) -> Row:
@@ -42,6 +42,21 @@ def difference(query: str, actual: pa.Table, expected: pa.Table) -> str | None:
             if not all(map(_same, a, b)):
                 return f"near row {start}: got {a}, expected {b}"
     return None
+
+
+def _key_columns(order: str, columns: list[str]) -> list[int]:
+    """Those that `order` sorts by; all of them if it sorts by anything else."""
+    names = [name.lower() for name in columns]
+    keys = []
+    for term in order.lower().split(","):
+        plain = PLAIN_KEY.fullmatch(term.strip())
+        if plain and plain[1].isdigit():
+            keys.append(int(plain[1]) - 1)
+        elif plain and names.count(plain[1]) == 1:
+            keys.append(names.index(plain[1]))
+        else:
+            return list(range(len(columns)))
+    return keys
 
 
 def _rows(table: pa.Table) -> list[Row]:

@@ -1,0 +1,66 @@
+"""A TPC benchmark's tables and queries, generated under build/data on first use."""
+
+import argparse
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench import workspace
+
+# How the engines get at the tables: as what each mode creates them.
+MODES = {"loaded": "TABLE", "parquet": "VIEW"}
+
+
+@dataclass(frozen=True)
+class Suite:
+    name: str
+    query_numbers: range
+
+    def _generated(self, suffix: str, argument: str) -> Path:
+        def fill(folder: Path) -> None:
+            python = workspace.tools() / "python"
+            print(f"Generating {self.name}-{suffix}", file=sys.stderr)
+            script = Path(__file__).with_name("generator.py")
+            subprocess.run(
+                [python, "-I", script, self.name, argument], cwd=folder, check=True
+            )
+
+        return workspace.cached(workspace.DATA / f"{self.name}-{suffix}", fill)
+
+    def tables(self, scale: float) -> dict[str, Path]:
+        """Each table's Parquet file."""
+        folder = self._generated(f"sf{scale:g}", str(scale))
+        return {path.stem: path for path in sorted(folder.glob("*.parquet"))}
+
+    def definitions(self, scale: float, mode: str) -> list[str]:
+        """The statements that give an engine the tables."""
+        return [
+            f"CREATE {MODES[mode]} {name} AS SELECT * FROM {workspace.quoted(path)}"
+            for name, path in self.tables(scale).items()
+        ]
+
+    def query(self, number: int) -> str:
+        """A query with the specification's validation constants."""
+        folder = self._generated("queries", "queries")
+        return (folder / f"q{number:02}.sql").read_text()
+
+    def add_selection(self, parser: argparse.ArgumentParser, scale: float) -> None:
+        """The options that choose what to run."""
+        parser.add_argument("--scale", type=float, nargs="+", default=[scale])
+        parser.add_argument("--mode", choices=MODES, nargs="+", default=list(MODES))
+        parser.add_argument(
+            "--queries",
+            type=int,
+            nargs="+",
+            choices=self.query_numbers,
+            default=self.query_numbers,
+            metavar="N",
+        )
+
+    def generate_from_command_line(self, description: str | None) -> None:
+        parser = argparse.ArgumentParser(description=description)
+        parser.add_argument("scale", type=float, nargs="+")
+        self.query(self.query_numbers[0])
+        for scale in parser.parse_args().scale:
+            self.tables(scale)

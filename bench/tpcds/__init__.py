@@ -1,0 +1,1 @@
+"""TPC-DS: its data, and a check of the answers."""
