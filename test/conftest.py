@@ -1,5 +1,6 @@
 """Lets pytest run the sqllogictest files below test/sql."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import pytest
 
 import sqllogictest
 
+os.environ["PLAIT_VERIFY_IR"] = "1"
 SQL_TESTS = Path(__file__).parent / "sql"
 
 

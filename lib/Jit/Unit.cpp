@@ -21,8 +21,6 @@ namespace plait::jit {
 static llvm::StringRef passesFor(Level level) {
   if (level == Level::Full)
     return "default<O3>";
-  if (const char *p = getenv(level == Level::Balanced ? "P1" : "P2"))
-    return p;
   if (level == Level::Balanced)
     return "function(sroa,early-cse,simplifycfg)";
   return "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
@@ -73,7 +71,8 @@ Unit::~Unit() = default;
 
 Expected<Unit> Unit::translate(mlir::ModuleOp module, Level level) {
   Unit unit(level);
-  unit.module = mlir::translateModuleToLLVMIR(module, *unit.context, "plait");
+  unit.module = mlir::translateModuleToLLVMIR(
+      module, *unit.context, "plait", /*disableVerification=*/!verifiesIr());
   if (!unit.module)
     return Error("internal error: the code does not translate to LLVM IR");
   const llvm::TargetMachine &machine = machineFor(level);
@@ -123,6 +122,11 @@ std::unique_ptr<llvm::MemoryBuffer> Unit::emitObject() {
   return std::make_unique<llvm::SmallVectorMemoryBuffer>(
       emit(*module, level, llvm::CodeGenFileType::ObjectFile),
       /*RequiresNullTerminator=*/false);
+}
+
+bool verifiesIr() {
+  static const bool asked = std::getenv("PLAIT_VERIFY_IR") != nullptr;
+  return asked;
 }
 
 void registerTranslations(mlir::DialectRegistry &registry) {

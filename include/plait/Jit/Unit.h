@@ -14,8 +14,7 @@ class Module;
 
 namespace plait::jit {
 
-/// How hard LLVM works on a unit. Each level takes about twice as long as the
-/// one before.
+/// How hard LLVM works on a unit.
 enum class Level : uint8_t {
   /// No passes, and the fast instruction selector.
   Quick,
@@ -55,6 +54,10 @@ private:
   std::unique_ptr<llvm::LLVMContext> context;
   std::unique_ptr<llvm::Module> module;
 };
+
+/// Whether to verify IR after each step. That would double the time of
+/// planning, so only tests ask for it, by setting `PLAIT_VERIFY_IR`.
+bool verifiesIr();
 
 /// Lets `Unit::translate` work on modules of contexts made from `registry`.
 void registerTranslations(mlir::DialectRegistry &registry);

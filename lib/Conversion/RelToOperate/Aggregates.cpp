@@ -35,10 +35,20 @@ Stream Translator::translateOp(rel::AggregateOp op, Needed needed) {
   const Location loc = op.getLoc();
   sql::ColumnSet read;
   op.collectReadColumns(read);
-  Stream input = translate(op.getInput(), read);
 
-  // All counts of values that cannot be NULL share one accumulator, which has
-  // no argument.
+  // A map just beneath becomes part of the region that feeds the state.
+  DenseMap<ColumnAttr, Value> computed;
+  auto map = op.getInput().getDefiningOp<rel::MapOp>();
+  if (map) {
+    map.collectReadColumns(read);
+    for (const auto [column, value] :
+         llvm::zip(map.getColumns(), sql::yielded(map.getExpressions())))
+      computed[column] = value;
+  }
+  Stream input = translate(map ? map.getInput() : op.getInput(), read);
+
+  // All counts of stored values that cannot be NULL share one accumulator,
+  // which has no argument.
   SmallVector<SlotAttr> accumulators;
   SmallVector<ColumnAttr> arguments;
   SmallVector<ColumnAttr> rowCounts;
@@ -47,7 +57,8 @@ Stream Translator::translateOp(rel::AggregateOp op, Needed needed) {
     const bool countsRows =
         aggregation.getKind() == rel::AggregateKind::Count &&
         llvm::none_of(aggregation.getArguments(), [&](ColumnAttr argument) {
-          return slotOf(op.getInput(), argument).facts().nullable;
+          return slotOf(op.getInput(), argument).facts().nullable ||
+                 computed.contains(argument);
         });
     if (countsRows)
       rowCounts.push_back(result);
@@ -64,11 +75,19 @@ Stream Translator::translateOp(rel::AggregateOp op, Needed needed) {
 
   const auto schema = SchemaAttr::get(
       context, slotsOf(op.getInput(), op.getKeys()), accumulators);
+  const ArrayRef<ColumnAttr> keys = op.getKeys();
   const auto inputs = [&](OpBuilder &b) {
-    SmallVector<Value> values = readColumns(b, loc, op.getKeys());
-    for (const ColumnAttr argument : arguments)
-      values.push_back(argument ? sql::ColumnOp::create(b, loc, argument)
-                                : sql::createConstant(b, loc, true));
+    IRMapping copies;
+    SmallVector<Value> values;
+    for (const ColumnAttr column :
+         llvm::concat<const ColumnAttr>(keys, arguments)) {
+      if (!column)
+        values.push_back(sql::createConstant(b, loc, true));
+      else if (const Value value = computed.lookup(column))
+        values.push_back(sql::cloneExpression(b, value, copies));
+      else
+        values.push_back(sql::ColumnOp::create(b, loc, column));
+    }
     return values;
   };
 

@@ -84,9 +84,35 @@ private:
     return true;
   }
 
+  /// What `value` gives unless that is NULL, where it is a `coalesce` that then
+  /// gives `truth`.
+  static Value beforeFallback(Value value, bool truth) {
+    auto op = value.getDefiningOp<sql::CoalesceOp>();
+    const bool matches = op && op.getInputs().size() == 2 &&
+                         sql::asLiteral(op.getInputs()[1]) ==
+                             sql::LiteralAttr::get(op.getContext(), truth);
+    return matches ? op.getInputs()[0] : Value();
+  }
+
+  /// The comparison that `condition` is, or that it differs from only by being
+  /// true in place of an error.
+  sql::CompareOp comparisonWithin(Value condition) const {
+    const Value attempt = beforeFallback(condition, true);
+    auto tried = attempt ? attempt.getDefiningOp<sql::TryOp>() : sql::TryOp();
+    if (!tried)
+      return condition.getDefiningOp<sql::CompareOp>();
+    if (const Value strict = beforeFallback(tried.getInput(), false))
+      return strict.getDefiningOp<sql::CompareOp>();
+    ColumnFacts both = build;
+    both.insert_range(probe);
+    return sql::ExpressionFacts(both).of(tried.getInput()).nullable
+               ? sql::CompareOp()
+               : tried.getInput().getDefiningOp<sql::CompareOp>();
+  }
+
   void takeAsRank(Value condition) {
     using sql::Predicate;
-    auto compare = condition.getDefiningOp<sql::CompareOp>();
+    sql::CompareOp compare = comparisonWithin(condition);
     const std::optional<Sides> sides = sidesOf(compare);
     if (!sides || ranks.size() == 2)
       return;

@@ -58,6 +58,10 @@ Stream Translator::translate(Value relation, Needed needed) {
                 materialize(relation, own.getArrayRef()), op->getLoc(),
                 estimateRows(relation));
           });
+  if (const auto counter = relation.getDefiningOp()->getAttrOfType<IntegerAttr>(
+          kCounterAttrName))
+    for (OpenPipeline &pipeline : stream)
+      pipeline.append<CountRowsOp>(relation.getLoc(), counter);
   // A scan's rows count only once they are past the filters that it will test.
   if (stream.size() == 1 && !relation.getDefiningOp<rel::ScanOp>())
     stream.front().expectRows(estimateRows(relation));

@@ -47,20 +47,19 @@ Expected<std::unique_ptr<jit::Jit>> &processJit() {
   return *instance;
 }
 
-/// A level pays once the time it saves on each row makes up for its own.
+/// A level pays once the time it saves on each row makes up for its own:
+/// `Balanced` costs about 3 ms more than `Quick`, and saves about 2 ns a row.
 jit::Level levelFor(mlir::ModuleOp module, uint64_t rows) {
   // A user's function, which alone has such a part, may work long on each row.
   for (auto function : module.getOps<mlir::LLVM::LLVMFuncOp>())
     if (function.getAlwaysInline())
       return jit::Level::Full;
-  constexpr uint64_t kBalancedRows = 500'000;
+  constexpr uint64_t kBalancedRows = 2'000'000;
   constexpr uint64_t kBestRows = 20'000'000;
   // Past this, LLVM's passes and register allocator take more than linear time.
   constexpr size_t kMostOps = 5000;
   size_t ops = 0;
   module.walk([&](mlir::Operation *) { ++ops; });
-  if (const char *p = getenv("LEVEL"))
-    return rows < kBalancedRows ? jit::Level::Quick : jit::Level(atoi(p));
   if (rows < kBalancedRows || ops > kMostOps)
     return jit::Level::Quick;
   return rows < kBestRows ? jit::Level::Balanced : jit::Level::Best;

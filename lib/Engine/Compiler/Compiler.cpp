@@ -1,17 +1,16 @@
 #include "plait/Engine/Compiler.h"
 
 #include "CodeGeneration.h"
+#include "Wording.h"
 #include "plait/Conversion/Passes.h"
 #include "plait/Dialect/Operate/Transforms/Passes.h"
 #include "plait/Dialect/Rel/Transforms/Passes.h"
 #include "plait/Engine/Registration.h"
-#include "plait/Engine/Stopwatch.h"
 #include "plait/Jit/Unit.h"
+#include "plait/Support/Stopwatch.h"
 
 #include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassManager.h"
-
-#include <cstdlib>
 
 namespace plait::engine {
 
@@ -37,15 +36,16 @@ public:
     lower.addPass(mlir::operate::createConvertOperateToLLVM());
     for (mlir::PassManager *passes :
          {&optimize, &convert, &pushFilters, &lower})
-      passes->enableVerifier(verifies);
+      passes->enableVerifier(jit::verifiesIr());
   }
 
   /// Runs one of the pass managers.
   std::optional<Error> run(mlir::PassManager &passes, BoundQuery &query) {
     firstError.reset();
     tables.swap(query.tables);
-    const bool ok = (!verifies || succeeded(mlir::verify(*query.module))) &&
-                    succeeded(passes.run(*query.module));
+    const bool ok =
+        (!jit::verifiesIr() || succeeded(mlir::verify(*query.module))) &&
+        succeeded(passes.run(*query.module));
     tables.swap(query.tables);
     if (ok)
       return std::nullopt;
@@ -53,8 +53,11 @@ public:
   }
 
   /// Takes a query to `rel`, to `operate`, or on to just before lowering.
-  std::optional<Error> prepare(BoundQuery &query, Stage stage) {
+  std::optional<Error> prepare(BoundQuery &query, Stage stage,
+                               Explanation *explanation = nullptr) {
     std::optional<Error> error = run(optimize, query);
+    if (!error && explanation)
+      drawOperators(*query.module, stage > Stage::Rel, *explanation);
     if (!error && stage >= Stage::Operate)
       error = run(convert, query);
     if (error || stage <= Stage::Operate)
@@ -78,9 +81,6 @@ private:
         Error(diagnostic.str(), mlir::sql::placeOf(diagnostic.getLocation()));
   }
 
-  /// Verifying after each pass would double the time of planning, so only the
-  /// tests ask for it.
-  bool verifies = std::getenv("PLAIT_VERIFY_IR") != nullptr;
   /// Those of the query whose passes are running.
   TableSet tables;
   std::optional<Error> firstError;
@@ -117,11 +117,15 @@ Compiler::bind(const frontend::StatementPtr &statement,
 }
 
 Expected<std::shared_ptr<const runtime::Plan>>
-Compiler::compile(BoundQuery query, bool useCodeCache, Timings &timings) {
+Compiler::compile(BoundQuery query, bool useCodeCache, Timings &timings,
+                  Explanation *explanation) {
   {
     const Stopwatch watch(timings.planning);
-    if (std::optional<Error> error = context->prepare(query, Stage::MlirLlvm))
+    if (std::optional<Error> error =
+            context->prepare(query, Stage::MlirLlvm, explanation))
       return *error;
+    if (explanation)
+      describePipelines(*query.module, *explanation);
   }
   const Stopwatch watch(timings.compiling);
   mlir::SymbolTable functions(*query.module);
@@ -131,6 +135,15 @@ Compiler::compile(BoundQuery query, bool useCodeCache, Timings &timings) {
     return code.error();
   return std::make_shared<const runtime::Plan>(
       assemblePlan(planOf(query), functions, query.tables, *code));
+}
+
+Expected<Explanation> Compiler::explain(BoundQuery query, Timings &timings) {
+  const Stopwatch watch(timings.planning);
+  Explanation explanation;
+  if (std::optional<Error> error =
+          context->prepare(query, Stage::Rel, &explanation))
+    return *error;
+  return explanation;
 }
 
 Expected<std::string> Compiler::emit(BoundQuery query, Stage stage) {

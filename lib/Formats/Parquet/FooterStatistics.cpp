@@ -3,6 +3,7 @@
 #include <arrow/memory_pool.h>
 #include <parquet/column_page.h>
 #include <parquet/column_reader.h>
+#include <parquet/page_index.h>
 #include <parquet/statistics.h>
 
 #include <cmath>
@@ -47,6 +48,24 @@ Value decodeBound(const std::string &bytes, parquet::Type::type stored,
   return {type, bound};
 }
 
+/// Leaves out bounds that cannot be trusted.
+void setBounds(ChunkStatistics &chunk, const parquet::FileMetaData &footer,
+               const ParquetColumn &column, LogicalType type,
+               const std::string &lower, const std::string &upper) {
+  const parquet::ColumnDescriptor &stored =
+      *footer.schema()->Column(column.leaf);
+  if (!hasUsableOrder(footer, stored) ||
+      stored.sort_order() == parquet::SortOrder::UNKNOWN)
+    return;
+  Value min = decodeBound(lower, stored.physical_type(), column.format, type);
+  Value max = decodeBound(upper, stored.physical_type(), column.format, type);
+  if (!min.isNull() && !max.isNull() &&
+      std::is_lteq(compare(type.physical(), min.datum(), max.datum()))) {
+    chunk.min = std::move(min);
+    chunk.max = std::move(max);
+  }
+}
+
 ChunkStatistics readChunk(const RowGroup &group, const ParquetColumn &column,
                           LogicalType type) {
   if (type.isNested())
@@ -64,18 +83,9 @@ ChunkStatistics readChunk(const RowGroup &group, const ParquetColumn &column,
     chunk.nulls = found->null_count();
   if (found && found->HasDistinctCount() && found->distinct_count() > 0)
     chunk.distinctValues = static_cast<double>(found->distinct_count());
-  if (!found || !found->HasMinMax() || !hasUsableOrder(footer, stored))
-    return chunk;
-  const auto decode = [&](const std::string &bytes) {
-    return decodeBound(bytes, stored.physical_type(), column.format, type);
-  };
-  Value min = decode(found->EncodeMin());
-  Value max = decode(found->EncodeMax());
-  if (!min.isNull() && !max.isNull() &&
-      std::is_lteq(compare(type.physical(), min.datum(), max.datum()))) {
-    chunk.min = std::move(min);
-    chunk.max = std::move(max);
-  }
+  if (found && found->HasMinMax())
+    setBounds(chunk, footer, column, type, found->EncodeMin(),
+              found->EncodeMax());
   return chunk;
 }
 
@@ -143,7 +153,7 @@ double estimateDistinct(const FooterStatistics &statistics,
     distinct =
         orElse(0.0, [&] { return countDictionary(*group, stored->leaf); });
   if (distinct == 0)
-    return range ? most : 0;
+    return range && span <= kNarrowRange ? most : 0;
   // Values that hardly repeat within the group will not across groups; others
   // do, unless the group covers only a part of the range.
   if (2 * distinct > static_cast<double>(chunk.rows))
@@ -226,6 +236,42 @@ storage::Bounds ChunkStatistics::bounds() const {
   if (!min.isNull())
     result.extremes = {min.datum(), max.datum()};
   return result;
+}
+
+std::vector<ChunkStatistics> readPageIndex(parquet::ParquetFileReader &reader,
+                                           const RowGroup &group,
+                                           const ParquetColumn &column,
+                                           LogicalType type) {
+  return orElse(std::vector<ChunkStatistics>(), [&] {
+    std::vector<ChunkStatistics> pages;
+    const auto file = reader.GetPageIndexReader();
+    if (file)
+      file->WillNeed({group.index}, {column.leaf}, {true, true});
+    const auto indexes = file ? file->RowGroup(group.index) : nullptr;
+    const auto index = indexes ? indexes->GetColumnIndex(column.leaf) : nullptr;
+    const auto offsets = index ? indexes->GetOffsetIndex(column.leaf) : nullptr;
+    if (!offsets ||
+        offsets->page_locations().size() != index->null_pages().size())
+      return pages;
+    pages.resize(index->null_pages().size());
+    uint64_t end = group.rows;
+    for (size_t i = pages.size(); i-- > 0;) {
+      const uint64_t first = offsets->page_locations()[i].first_row_index;
+      if (first > end || (i == 0 && first != 0))
+        return std::vector<ChunkStatistics>();
+      pages[i].rows = std::exchange(end, first) - first;
+      // Some writers mark pages as all NULL, and count -1, where they have no
+      // statistics. So only the count is believed.
+      if (index->has_null_counts() &&
+          static_cast<uint64_t>(index->null_counts()[i]) <= pages[i].rows)
+        pages[i].nulls = index->null_counts()[i];
+      if (!index->null_pages()[i])
+        setBounds(pages[i], *group.file->footer, column, type,
+                  index->encoded_min_values().at(i),
+                  index->encoded_max_values().at(i));
+    }
+    return pages;
+  });
 }
 
 FooterStatistics::FooterStatistics(std::span<const RowGroup> groups,

@@ -51,6 +51,9 @@ private:
       return placeHarmless(condition);
     placement.above.insert(condition);
     placeCopy(condition);
+    // The join can search by an inequality, if it lets a row that raises pass.
+    if (comparesSides(condition) && !isKey(condition))
+      within.insert(harmlessCopy(orElse(condition, false)));
   }
 
   void placeOwn(Value condition, bool isFirst) {
@@ -146,7 +149,11 @@ private:
   }
 
   bool isKey(Value condition) {
-    sql::CompareOp op = asEquality(condition);
+    return asEquality(condition) && comparesSides(condition);
+  }
+
+  bool comparesSides(Value condition) {
+    auto op = condition.getDefiningOp<sql::CompareOp>();
     if (!op || sideOf(condition) != Side::Both)
       return false;
     return sideOf(op.getLhs()) != Side::Both &&

@@ -30,7 +30,7 @@ def Operate_SlotAttr : Operate_Attr<"Slot", "slot"> {
                  sql::FactsAttr::get(context, facts, column.getType()),
                  accumulator, kernel);
   }]>];
-  let assemblyFormat = "$column ` ` $facts (`by` $accumulator^)? (`of` $kernel^)?";
+  let assemblyFormat = "`` $column $facts (`by` $accumulator^)? (`of` $kernel^)?";
   let genVerifyDecl = 1;
   let extraClassDeclaration = [{
     ::plait::LogicalType logicalType() const {
@@ -55,7 +55,7 @@ def Operate_OrderAttr : Operate_Attr<"Order", "order"> {
   let summary = "A column to sort by";
   let parameters = (ins "::mlir::sql::ColumnAttr":$column, "bool":$descending,
                         "bool":$nullsFirst);
-  let assemblyFormat = "$column `descending` $descending `nulls_first` $nullsFirst";
+  let assemblyFormat = "`` $column `descending` $descending `nulls_first` $nullsFirst";
 }
 
 def Operate_OrdersAttr
@@ -100,7 +100,7 @@ def Operate_SchemaAttr : Operate_Attr<"Schema", "schema"> {
 def Operate_FieldAttr : Operate_Attr<"Field", "field"> {
   let summary = "A slot filled from the table's column at `index`";
   let parameters = (ins "SlotAttr":$slot, "unsigned":$index);
-  let assemblyFormat = "$slot `from` $index";
+  let assemblyFormat = "`<` `` $slot `from` $index `>`";
 }
 
 def Operate_FieldsAttr

@@ -2,6 +2,7 @@
 #define PLAIT_OPERATE_DIALECT_TD
 
 include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/OpAsmInterface.td"
 include "mlir/IR/OpBase.td"
 
 def Operate_Dialect : Dialect {
@@ -25,36 +26,42 @@ def Operate_Dialect : Dialect {
   let useDefaultTypePrinterParser = 1;
 }
 
-class Operate_Type<string name> : TypeDef<Operate_Dialect, name> {
+/// Values of the type print as `%valueName`.
+class Operate_Type<string name, string valueName>
+    : TypeDef<Operate_Dialect, name, [OpAsmTypeInterface]> {
   let mnemonic = !tolower(name);
+  let extraClassDeclaration = [{
+    void getAsmName(OpAsmSetNameFn setName) const { setName("}] # valueName # [{"); }
+  }];
 }
 
-def Operate_BatchType : Operate_Type<"Batch"> {
+def Operate_BatchType : Operate_Type<"Batch", "batch"> {
   let summary = "some rows";
 }
 
-def Operate_ScanContextType : Operate_Type<"ScanContext"> {
+def Operate_ScanContextType : Operate_Type<"ScanContext", "scan"> {
   let summary = "a worker's cursor into a source";
 }
 
-class Operate_StateType<string name> : Operate_Type<name # "Context"> {
+class Operate_StateType<string name, string valueName>
+    : Operate_Type<name # "Context", valueName> {
   let parameters = (ins "::mlir::operate::SchemaAttr":$schema);
   let assemblyFormat = "`<` qualified($schema) `>`";
 }
 
-def Operate_PlainAggregateType : Operate_StateType<"PlainAggregate"> {
+def Operate_PlainAggregateType : Operate_StateType<"PlainAggregate", "agg"> {
   let summary = "the accumulators of an aggregation without keys";
 }
 
-def Operate_GroupAggregateType : Operate_StateType<"GroupAggregate"> {
+def Operate_GroupAggregateType : Operate_StateType<"GroupAggregate", "groups"> {
   let summary = "accumulators for each group";
 }
 
-def Operate_HashJoinType : Operate_StateType<"HashJoin"> {
+def Operate_HashJoinType : Operate_StateType<"HashJoin", "join"> {
   let summary = "the build side of a join";
 }
 
-def Operate_BufferType : Operate_StateType<"Buffer"> {
+def Operate_BufferType : Operate_StateType<"Buffer", "buffer"> {
   let summary = "rows kept in order";
 }
 

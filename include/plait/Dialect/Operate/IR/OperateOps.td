@@ -177,8 +177,17 @@ def Operate_DrawOp : Operate_NamingOp<"draw", "drawn", Operate_BatchType> {
   let hasVerifier = 1;
 }
 
-class Operate_InitOp<string kind, string name, Type state, dag options = (ins)>
-    : Operate_NamingOp<kind # "Init", name, state> {
+def Operate_CountRowsOp
+    : Operate_NamingOp<"countRows", "counted", Operate_BatchType> {
+  let summary = "Adds the rows that pass to one of the worker's counters";
+  let arguments = (ins Operate_BatchType:$batch,
+                       ConfinedAttr<I32Attr, [IntNonNegative]>:$counter);
+  let assemblyFormat = "$batch `in` $counter" # !cast<string>(signature);
+}
+
+class Operate_InitOp<string kind, Type state, dag options = (ins)>
+    : Operate_Op<kind # "Init"> {
+  let results = (outs state:$result);
   let arguments = !con((ins Index:$worker), options);
   let assemblyFormat = "`(` $worker `)` attr-dict `->` qualified(type($result))";
 }
@@ -215,7 +224,7 @@ class Operate_SinkOp<string kind, string name, Type state, Type rows,
 }
 
 def Operate_PlainAggregateInitOp
-    : Operate_InitOp<"plainAggregate", "agg", Operate_PlainAggregateType> {
+    : Operate_InitOp<"plainAggregate", Operate_PlainAggregateType> {
   let summary = "A worker's accumulators";
 }
 def Operate_PlainAggregateSourceOp
@@ -229,7 +238,7 @@ def Operate_PlainAggregateSinkOp : Operate_SinkOp<"plainAggregate", "result",
   let summary = "The one row of totals";
 }
 
-def Operate_GroupAggregateInitOp : Operate_InitOp<"groupAggregate", "groups",
+def Operate_GroupAggregateInitOp : Operate_InitOp<"groupAggregate",
     Operate_GroupAggregateType, (ins UnitAttr:$dense)> {
   let summary = "A worker's groups";
   let description = [{
@@ -249,7 +258,7 @@ def Operate_GroupAggregateSinkOp : Operate_SinkOp<"groupAggregate", "scan",
   let summary = "Opens the groups";
 }
 
-def Operate_HashJoinInitOp : Operate_InitOp<"hashJoin", "join", Operate_HashJoinType> {
+def Operate_HashJoinInitOp : Operate_InitOp<"hashJoin", Operate_HashJoinType> {
   let summary = "A worker's share of a join's build side";
 }
 def Operate_HashJoinSourceOp : Operate_SourceOp<"hashJoin", Operate_HashJoinType> {
@@ -292,7 +301,7 @@ def Operate_HashJoinProbeOp : Operate_NamingOp<"hashJoinProbe", "joined",
   let hasRegionVerifier = 1;
 }
 
-def Operate_BufferInitOp : Operate_InitOp<"buffer", "buffer", Operate_BufferType,
+def Operate_BufferInitOp : Operate_InitOp<"buffer", Operate_BufferType,
     (ins OptionalAttr<Operate_OrdersAttr>:$order,
          OptionalAttr<Operate_Count>:$limit,
          DefaultValuedAttr<Operate_Count, "0">:$offset,
@@ -305,7 +314,7 @@ def Operate_BufferInitOp : Operate_InitOp<"buffer", "buffer", Operate_BufferType
   }];
   let hasVerifier = 1;
 }
-def Operate_WindowInitOp : Operate_InitOp<"window", "window", Operate_BufferType,
+def Operate_WindowInitOp : Operate_InitOp<"window", Operate_BufferType,
     (ins Operate_OrdersAttr:$order, Operate_Count:$partition,
          Sql_WindowsAttr:$calls)> {
   let summary = "A worker's share of a buffer that computes further columns";
