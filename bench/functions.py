@@ -92,11 +92,9 @@ def measure(formula: Formula, runs: int, folder: Path) -> str:
     works["sql"] = lambda: con.sql("SELECT sum(f(*)) FROM t").fetchall()
     works["numba"] = functools.partial(numba_sum(formula), *columns)
 
-    whole = formula.vectorised if formula.lengths else formula.body
-    (folder / "f.toy").write_text(as_toy(formula, whole))
-    works["toy"] = functools.partial(
-        plait.load_toy(folder / "f.toy", THREADS).f, *columns
-    )
+    (folder / "f.toy").write_text(as_toy(formula, formula.body))
+    toy = plait.load_toy(folder / "f.toy", THREADS).f
+    works["toy"] = functools.partial(toy.rows if formula.lengths else toy, *columns)
     if formula.vectorised or formula.kind == "transcendental":
         function = as_python(formula, formula.vectorised or formula.body)
         works["numpy"] = functools.partial(function, *columns)
@@ -126,6 +124,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3, help="runs after the first")
     arguments = parser.parse_args()
     numba.set_num_threads(THREADS)
+    np.seterr(over="ignore")
     print(
         "| Function | Kind | SQL, first | SQL | Numba | Ratio "
         "| `load_toy` | NumPy | Ratio |\n|---|---|--:|--:|--:|--:|--:|--:|--:|"

@@ -53,23 +53,19 @@ public:
     });
   }
 
-  /// The arrays have one shape.
-  void map(const std::vector<Input> &inputs, const std::vector<Output> &outputs,
-           runtime::Threads &threads) {
-    const size_t rank = inputs.front().ndim();
-    const TensorShape shape(inputs.front().shape_ptr(),
-                            inputs.front().shape_ptr() + rank);
+  /// Each array's first axes have `shape`, and any others are contiguous.
+  void map(const TensorShape &shape, const std::vector<Input> &inputs,
+           const std::vector<Output> &outputs, runtime::Threads &threads) {
     std::vector<engine::StridedArray> arrays;
-    arrays.reserve(inputs.size());
-    for (const Input &input : inputs)
-      arrays.push_back(
-          {input.data(), {input.stride_ptr(), input.stride_ptr() + rank}});
-    std::vector<double *> results;
-    results.reserve(outputs.size());
-    for (const Output &output : outputs)
-      results.push_back(output.data());
+    const auto add = [&](const auto &array) {
+      arrays.push_back({array.data(),
+                        {array.stride_ptr(), array.stride_ptr() + shape.size()},
+                        array.ndim() > shape.size()});
+    };
+    std::ranges::for_each(inputs, add);
+    std::ranges::for_each(outputs, add);
     call([&](std::atomic<bool> &cancelled) {
-      return loaded->map(shape, arrays, results, threads, cancelled);
+      return loaded->map(shape, arrays, threads, cancelled);
     });
   }
 
@@ -107,6 +103,8 @@ void defineFunctions(nb::module_ &module) {
                    [](PyKernel &self) { return self.compiled->results; })
       .def_prop_ro("maps_over",
                    [](PyKernel &self) { return self.compiled->mapsOver; })
+      .def_prop_ro("prints",
+                   [](PyKernel &self) { return self.compiled->prints; })
       .def("run", &PyKernel::run)
       .def("map", &PyKernel::map);
 

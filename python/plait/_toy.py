@@ -63,19 +63,60 @@ class ToyFunction:
         return f"<Toy function {self.__name__}({names})>"
 
     def __call__(self, /, *positional: Any, **named: Any) -> Any:
+        inputs = self._inputs(positional, named)
+        return self._result(self._map_elements(inputs) or self._run(inputs))
+
+    def rows(self, /, *positional: Any, **named: Any) -> Any:
+        """Calls the function once for each row, as a query does, on every thread.
+
+        The first axis of each array is the row. A number, or an array of one
+        row, serves for all.
+        """
+        import numpy as np
+
+        inputs = [np.atleast_1d(array) for array in self._inputs(positional, named)]
+        counts = sorted({len(array) for array in inputs} - {1})
+        if len(counts) > 1:
+            raise Error(f"the arguments have {counts[0]} and {counts[1]} rows")
+        shape = (counts[0] if counts else 1,)
+        kernel = self._kernel(tuple(array.shape[1:] for array in inputs), True)
+        if kernel.prints:
+            raise Error(f'"{self.__name__}" prints, so its rows cannot run at once')
+        stretched = [
+            np.broadcast_to(
+                array if array[:1].flags.c_contiguous else np.ascontiguousarray(array),
+                shape + array.shape[1:],
+            )
+            for array in inputs
+        ]
+        return self._result(self._map(kernel, shape, stretched))
+
+    def _inputs(
+        self, positional: tuple[Any, ...], named: dict[str, Any]
+    ) -> list[Array]:
         slots = self._function.parameters
         wanted = [slot.name for slot in slots[len(positional) :]]
         if len(positional) > len(slots) or set(named) != set(wanted):
             raise TypeError(f"the arguments do not fit {self!r}")
         values = [*positional, *(named[name] for name in wanted)]
-        inputs = [
+        return [
             array
             for value, slot in zip(values, slots, strict=True)
             for array in _tensors_of(value, slot)
         ]
-        outputs = self._map(inputs) or self._run(inputs)
+
+    def _result(self, outputs: list[Array]) -> Any:
         result = self._function.result
         return _assemble(result, iter(outputs)) if result else None
+
+    def _map(
+        self, kernel: _core.Kernel, shape: tuple[int, ...], inputs: list[Array]
+    ) -> list[Array]:
+        import numpy as np
+
+        outputs = [np.empty((*shape, *result)) for result in kernel.results]
+        kernel.map(shape, inputs, outputs, self._threads)
+        return outputs
 
     @functools.cached_property
     def _on_numbers(self) -> _core.Kernel | None:
@@ -87,7 +128,7 @@ class ToyFunction:
         except Error:
             return None
 
-    def _map(self, inputs: list[Array]) -> list[Array]:
+    def _map_elements(self, inputs: list[Array]) -> list[Array]:
         """Runs element by element; gives nothing if that would be wrong."""
         import numpy as np
 
@@ -99,10 +140,7 @@ class ToyFunction:
             shape = np.broadcast_shapes(*(array.shape for array in inputs))
         except ValueError:
             return []  # The compiler will say where they meet.
-        outputs = [np.empty(shape) for _ in kernel.results]
-        stretched = [np.broadcast_to(array, shape) for array in inputs]
-        kernel.map(stretched, outputs, self._threads)
-        return outputs
+        return self._map(kernel, shape, [np.broadcast_to(a, shape) for a in inputs])
 
     def _run(self, inputs: list[Array]) -> list[Array]:
         import numpy as np

@@ -72,6 +72,16 @@ def test_an_array_is_one_tensor(load):
     assert toy.first(1, [2, 4]) == 1
 
 
+@pytest.mark.parametrize("width", [1, 3, 40])
+def test_rows_take_the_first_axis(load, rng, width):
+    f = load("def f(v, w, k) { return v / sum(v * w) + k; }").f
+    m, w = rng.uniform(1, 2, (5001, width)), rng.uniform(1, 2, width)
+    for rows in (m, m[::-2], np.asfortranarray(m), m[:0]):
+        np.testing.assert_allclose(f.rows(rows, [w], 3), rows / (rows @ w)[:, None] + 3)
+    with pytest.raises(plait.Error, match="2 and 5001 rows"):
+        f.rows(m, [w], [1, 2])
+
+
 def test_arrays_are_neither_copied_nor_changed(load):
     toy = load("def f(x) { return x + 1; } def g(x) { x[0] = 5; return sum(x); }")
     x = np.ones(2_000_000)

@@ -160,7 +160,7 @@ def test_rows_take_their_own_paths(seed, tmp_path, con):
     path.write_text(text)
 
     function = plait.load_toy(path).f
-    assert function(x, y).tolist() == expected, text
+    assert function.rows(x, y).tolist() == expected, text
     assert function(x[0], y[0]) == expected[0], text
     con.register("t", pa.table({"x": x, "y": y}))
     con.sql(f"CREATE FUNCTION f FROM '{path}'")

@@ -57,7 +57,7 @@ def VectorizeRows : Pass<"kernel-vectorize-rows", "ModuleOp"> {
     loops LLVM vectorises better.
   }];
   let options = [Option<"lanes", "lanes", "unsigned", "0",
-                        "Rows at a time; 0 for what this processor holds">];
+                        "Rows at a time; 0 to suit this processor">];
   let dependentDialects = ["arith::ArithDialect", "vector::VectorDialect"];
 }
 

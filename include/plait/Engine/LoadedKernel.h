@@ -15,6 +15,8 @@ struct StridedArray {
   const double *data = nullptr;
   /// In elements; 0 along an axis that is broadcast.
   std::vector<int64_t> strides;
+  /// Whether each place starts a contiguous tensor, and not a single number.
+  bool holdsTensors = false;
 };
 
 /// A kernel as machine code of its own, outside any query. Thread-safe; never
@@ -28,12 +30,11 @@ public:
   std::optional<Error> run(int64_t count, void *const *columns,
                            const std::atomic<bool> &cancelled) const;
 
-  /// Runs a kernel of numbers on each element of arrays of one `shape`. The
-  /// outputs are contiguous. An error sets `cancelled`, to stop the other
-  /// threads.
+  /// Runs the kernel at each place of arrays of one `shape`, which has one axis
+  /// if any holds tensors. The outputs come last, and are contiguous. An error
+  /// sets `cancelled`, to stop the other threads.
   std::optional<Error> map(const TensorShape &shape,
-                           std::span<const StridedArray> inputs,
-                           std::span<double *const> outputs,
+                           std::span<const StridedArray> arrays,
                            runtime::Threads &threads,
                            std::atomic<bool> &cancelled) const;
 

@@ -20,8 +20,11 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
+#include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
 #include "mlir/IR/ImplicitLocOpBuilder.h"
 #include "mlir/Transforms/DialectConversion.h"
+
+#include <numeric>
 
 namespace mlir::kernel {
 
@@ -57,24 +60,41 @@ LLVM::LLVMFuncOp declare(ModuleOp module, StringRef name, Type result,
   return function;
 }
 
-/// LLVM's own lowering would call the C library once for each lane.
+/// LLVM's own lowering would call the C library once for each lane. A vector
+/// that no register holds takes several calls, which the processor overlaps.
 void callSleef(Operation *op, ModuleOp module) {
   const Type type = op->getResult(0).getType();
+  const Type number = getElementTypeOrSelf(type);
   const auto wide = dyn_cast<VectorType>(type);
+  const int64_t lanes = wide ? wide.getNumElements() : 1;
+  const unsigned bits = number.getIntOrFloatBitWidth();
+  const int64_t step = std::gcd<int64_t>(lanes, plait::vectorBits() / bits);
   const plait::MathRoutine *routine = plait::findMathRoutine(
-      isa<math::PowFOp>(op) ? "pow" : op->getName().stripDialect(),
-      getElementTypeOrSelf(type).getIntOrFloatBitWidth(),
-      wide ? wide.getNumElements() : 1);
-  if (!routine)
+      isa<math::PowFOp>(op) ? "pow" : op->getName().stripDialect(), bits, step);
+  if (!routine || (wide && step == 1))
     return;
+  const Type part = wide ? VectorType::get(step, number) : number;
   LLVM::LLVMFuncOp callee =
-      declare(module, routine->symbol, type, op->getOperandTypes());
+      declare(module, routine->symbol, part, SmallVector(routine->arity, part));
   constexpr LLVM::ModRefInfo kNone = LLVM::ModRefInfo::NoModRef;
   callee.setMemoryEffectsAttr(
       LLVM::MemoryEffectsAttr::get(op->getContext(), kNone, kNone, kNone));
   callee.setWillReturn(true);
-  IRRewriter rewriter(op);
-  rewriter.replaceOpWithNewOp<LLVM::CallOp>(op, callee, op->getOperands());
+
+  ImplicitLocOpBuilder b(op->getLoc(), op);
+  Value whole = op->getOperand(0);
+  for (int64_t first = 0; first < lanes; first += step) {
+    SmallVector<Value> inputs = op->getOperands();
+    if (step < lanes)
+      for (Value &input : inputs)
+        input = vector::ExtractStridedSliceOp::create(b, input, first, step, 1);
+    const Value result = LLVM::CallOp::create(b, callee, inputs).getResult();
+    whole = step < lanes ? vector::InsertStridedSliceOp::create(b, result,
+                                                                whole, first, 1)
+                         : result;
+  }
+  op->getResult(0).replaceAllUsesWith(whole);
+  op->erase();
 }
 
 /// Lets long loops be cancelled. Each pass pays for its work from a budget, and
@@ -209,6 +229,7 @@ LogicalResult convertToLLVM(ModuleOp module) {
   populateVectorToLLVMConversionPatterns(converter, patterns);
   ub::populateUBToLLVMConversionPatterns(converter, patterns);
   vector::populateVectorBroadcastLoweringPatterns(patterns);
+  vector::populateVectorInsertExtractStridedSliceTransforms(patterns);
   LLVMConversionTarget target(*context);
   target.addLegalOp<ModuleOp>();
   if (failed(applyFullConversion(module, target, std::move(patterns))))

@@ -304,6 +304,24 @@ bool canWiden(Operation *op, const Variance &variance) {
          (op->getNumRegions() == 0 && !variance.anyVaries(op->getOperands()));
 }
 
+/// A row's arithmetic is one long chain of dependent steps, so the processor is
+/// kept busy only by several registers of rows at once. More lanes also make
+/// more code, and wait longer for the slowest.
+int64_t chooseLanes(func::FuncOp function) {
+  constexpr int64_t kLongFunction = 400;
+  int64_t registers = 4;
+  int64_t ops = 0;
+  function.walk([&](Operation *op) {
+    if (isa<scf::WhileOp>(op) ||
+        !llvm::all_of(op->getOperandTypes(), [](Type type) {
+          return !isa<MemRefType>(type) || isNarrow(type, 1);
+        }))
+      registers = 2;
+    ++ops;
+  });
+  return (ops > kLongFunction ? 1 : registers) * plait::vectorBits() / 64;
+}
+
 struct VectorizeRows final : impl::VectorizeRowsBase<VectorizeRows> {
   using VectorizeRowsBase::VectorizeRowsBase;
 
@@ -320,8 +338,7 @@ struct VectorizeRows final : impl::VectorizeRowsBase<VectorizeRows> {
       });
       function.walk([&](Operation *op) { widens &= canWiden(op, variance); });
       if (widens)
-        Widener(function, variance,
-                lanes > 0 ? lanes : plait::vectorBits() / 64)
+        Widener(function, variance, lanes > 0 ? lanes : chooseLanes(function))
             .run();
     }
   }

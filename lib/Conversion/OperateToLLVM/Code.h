@@ -110,7 +110,6 @@ public:
   void raiseIf(Value condition, const std::string &message, Location loc);
   /// Takes the error's `abi::Outcome`. At first it returns that.
   Block *errorHandler = nullptr;
-  Block *exitBlock() const { return exit; }
 
   /// A pointer field of the `abi::Worker`, which is a pipeline's argument.
   Value workerField(size_t fieldOffset);

@@ -6,7 +6,7 @@
 namespace mlir::operate {
 
 Invocations::Invocations(Code &code, Row &row)
-    : code(code), row(row),
+    : code(code), row(row), outermostHandler(code.errorHandler),
       workspaceBytes(code.create<LLVM::ConstantOp>(code.i64, 0)),
       workspace(
           PLAIT_CALL(code, plaitWorkspace, code.argument(0), workspaceBytes)) {
@@ -26,9 +26,12 @@ int64_t Invocations::reserve(int64_t bytes) {
 }
 
 SqlValue Invocations::write(ExpressionWriter &writer, sql::InvokeOp op) {
+  // One row's error fails a whole stage, so a `sql.try` could not take it.
+  if (code.errorHandler != outermostHandler)
+    return callForOneRow(writer, op);
   if (const auto *staged = results.find(op); staged != results.end())
     return staged->second;
-  if (!target || (op != target->op && !target->isReachedOnce))
+  if (!target || (op != target->op && !target->isPassed))
     return callForOneRow(writer, op);
 
   Block *skipped = code.createBlock();
@@ -39,6 +42,7 @@ SqlValue Invocations::write(ExpressionWriter &writer, sql::InvokeOp op) {
     target->call->storeArguments(inputs, slot, skipped);
     code.store(code.add(slot, code.word(1)), target->count);
     code.jump(target->stored, slot);
+    target->isPassed = target->hasOnePath;
   } else {
     code.jump(skipped);
   }
@@ -88,7 +92,8 @@ sql::InvokeOp Invocations::firstUnstaged(ValueRange expressions) {
       [&](ValueRange values) -> sql::InvokeOp {
     for (const Value value : values) {
       Operation *op = value.getDefiningOp();
-      if (results.contains(op) || !seen.insert(op).second)
+      if (isa<sql::TryOp>(op) || results.contains(op) ||
+          !seen.insert(op).second)
         continue;
       if (const sql::InvokeOp inner = search(inOrderOfDemand(op)))
         return inner;
@@ -132,7 +137,7 @@ void Invocations::storeArguments(Target next, ValueRange expressions,
   int total = 0;
   for (const Value expression : expressions)
     total += paths.lookup(expression);
-  next.isReachedOnce = total == 1;
+  next.hasOnePath = total == 1;
 
   target = next;
   ExpressionWriter writer(code, row);

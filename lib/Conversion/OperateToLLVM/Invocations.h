@@ -83,8 +83,9 @@ private:
     Value count;
     /// Takes the row's slot, or -1.
     Block *stored = nullptr;
-    /// Whether a row that meets another call first can no longer reach this.
-    bool isReachedOnce = false;
+    bool hasOnePath = false;
+    /// Whether no row can reach the call from the place being written.
+    bool isPassed = false;
   };
 
   SqlValue write(ExpressionWriter &writer, sql::InvokeOp op);
@@ -98,6 +99,7 @@ private:
 
   Code &code;
   Row &row;
+  Block *outermostHandler;
   LLVM::ConstantOp workspaceBytes;
   Value workspace;
   SmallVector<Stage> stages;

@@ -123,13 +123,10 @@ void KernelCall::run(Value count) {
   const auto is = [&](int64_t wanted) {
     return code.compare(Compare::eq, status, code.integer(code.i32, wanted));
   };
-  // One row's error fails them all, so no `sql.try` may take it.
-  Block *handler = std::exchange(code.errorHandler, code.exitBlock());
   code.returnIf(is(abi::kKernelCancelled), abi::kStopped);
   for (const auto [i, message] : llvm::enumerate(op.getErrors()))
     code.raiseIf(is(static_cast<int64_t>(i) + 1),
                  cast<StringAttr>(message).str(), op.getLoc());
-  code.errorHandler = handler;
 }
 
 SqlValue KernelCall::loadResult(Value slot) {

@@ -21,16 +21,15 @@ Value Lowering::toNumber(Value integer) {
       b.getF64Type(), make<arith::IndexCastOp>(b.getI64Type(), integer));
 }
 
-/// Aligns the last axes, and stays at 0 along one that is stretched.
-static AffineMap broadcastMap(ArrayRef<int64_t> from, ArrayRef<int64_t> to,
-                              Builder &builder) {
+SmallVector<AffineExpr> Lowering::broadcastPosition(ArrayRef<int64_t> from,
+                                                    ArrayRef<int64_t> to) {
   SmallVector<AffineExpr> position;
   for (size_t axis = to.size() - from.size(); const int64_t size : from) {
-    position.push_back(size == to[axis] ? builder.getAffineDimExpr(axis)
-                                        : builder.getAffineConstantExpr(0));
+    position.push_back(size == to[axis] ? b.getAffineDimExpr(axis)
+                                        : b.getAffineConstantExpr(0));
     ++axis;
   }
-  return AffineMap::get(to.size(), 0, position, builder.getContext());
+  return position;
 }
 
 Value Lowering::mapElements(ArrayRef<int64_t> shape, ValueRange inputs,
@@ -43,7 +42,9 @@ Value Lowering::mapElements(ArrayRef<int64_t> shape, ValueRange inputs,
   SmallVector<AffineMap> maps;
   for (const Value input : inputs)
     if (hasRank(input) && tensors.insert(input))
-      maps.push_back(broadcastMap(shapeOf(input), shape, b));
+      maps.push_back(AffineMap::get(shape.size(), 0,
+                                    broadcastPosition(shapeOf(input), shape),
+                                    b.getContext()));
   maps.push_back(b.getMultiDimIdentityMap(shape.size()));
   const Value output = tensor::EmptyOp::create(b, shape, b.getF64Type());
   return generic(tensors.getArrayRef(), output, maps, [&](ValueRange elements) {
@@ -68,10 +69,17 @@ void Lowering::lowerElementwise(Operation *op) {
                          compute));
 }
 
-/// A square is rounded once either way, and a product costs far less.
+/// These powers cost far less by other means, and are about as accurate.
 Value Lowering::power(Value base, Value exponent, std::optional<double> known) {
   if (known == 2.0)
     return make<arith::MulFOp>(base, base);
+  if (known == -1.0)
+    return make<arith::DivFOp>(number(1), base);
+  if (known == 3.0)
+    return make<arith::MulFOp>(make<arith::MulFOp>(base, base), base);
+  // As in NumPy; C's `pow` differs at -0 and at minus infinity.
+  if (known == 0.5)
+    return make<math::SqrtOp>(base);
   return math::PowFOp::create(b, base, exponent);
 }
 

@@ -37,6 +37,9 @@ private:
   Value apply(MapOp op, ValueRange inputs);
   Value power(Value base, Value exponent, std::optional<double> known);
   Value modulo(Value dividend, Value divisor);
+  /// Aligns the last axes, and stays at 0 along one that is stretched.
+  SmallVector<AffineExpr> broadcastPosition(ArrayRef<int64_t> from,
+                                            ArrayRef<int64_t> to);
   /// A lowered value of `shape`, computed from the broadcast `inputs`.
   Value mapElements(ArrayRef<int64_t> shape, ValueRange inputs,
                     Compute compute);
@@ -60,7 +63,8 @@ private:
   SmallVector<Value> unflatten(Value flat, ArrayRef<int64_t> shape);
   Value flatten(ValueRange position, ArrayRef<int64_t> shape);
   /// Replaces each selection's index by a checked, lowered one.
-  SmallVector<Selection> checkedSelections(Value input, ValueRange subscripts);
+  SmallVector<Selection> checkedSelections(Operation *user, Value input,
+                                           ValueRange subscripts);
   /// Where a position among the selected elements lies in the whole.
   SmallVector<Value> place(ArrayRef<Selection> selections, ValueRange position);
   /// Loops over `shape`, passing `state` from one step to the next.

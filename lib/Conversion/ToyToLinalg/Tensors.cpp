@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
 
 namespace mlir::toy {
 
@@ -113,6 +114,10 @@ void Lowering::lower(IotaOp op) {
 
 void Lowering::lower(StackOp op) {
   const ArrayRef<int64_t> shape = shapeOf(op);
+  if (shape.size() == 1 && shape.front() > 0)
+    return values.map(
+        op.getResult(),
+        tensor::FromElementsOp::create(b, lowered(op.getInputs())).getResult());
   Value whole = tensor::EmptyOp::create(b, shape, b.getF64Type());
   for (const auto [i, input] : llvm::enumerate(op.getInputs()))
     whole =
@@ -125,9 +130,9 @@ void Lowering::lower(StackOp op) {
   values.map(op.getResult(), whole);
 }
 
-SmallVector<Selection> Lowering::checkedSelections(Value input,
+SmallVector<Selection> Lowering::checkedSelections(Operation *user, Value input,
                                                    ValueRange subscripts) {
-  SmallVector<Selection> selections = *select(input, subscripts, b.getLoc());
+  SmallVector<Selection> selections = *select(user, input, subscripts);
   for (auto [selection, size] : llvm::zip(selections, shapeOf(input))) {
     if (!selection.index)
       continue;
@@ -139,14 +144,14 @@ SmallVector<Selection> Lowering::checkedSelections(Value input,
                               make<arith::AddFOp>(given, end), given);
     const Value inRange = make<arith::AndIOp>(compare(Predicate::OGE, at, zero),
                                               compare(Predicate::OLT, at, end));
-    if (!constantNumber(selection.index)) {
-      cf::AssertOp::create(
-          b, compare(Predicate::OEQ, given, make<math::FloorOp>(given)),
-          "an index must be a whole number");
-      cf::AssertOp::create(b, inRange,
-                           "an index is out of range for an axis of size " +
-                               std::to_string(size));
-    }
+    const auto require = [&](Value holds, const std::string &message) {
+      if (!matchPattern(holds, m_One()))
+        cf::AssertOp::create(b, holds, message);
+    };
+    require(compare(Predicate::OEQ, given, make<math::FloorOp>(given)),
+            "an index must be a whole number");
+    require(inRange, "an index is out of range for an axis of size " +
+                         std::to_string(size));
     // A SIMD lane that is switched off passes the checks, yet still loads.
     const Value safe = make<arith::SelectOp>(inRange, at, zero);
     selection.index = make<arith::IndexCastOp>(
@@ -168,7 +173,8 @@ SmallVector<Value> Lowering::place(ArrayRef<Selection> selections,
 }
 
 void Lowering::lower(ExtractOp op) {
-  const auto selections = checkedSelections(op.getInput(), op.getSubscripts());
+  const auto selections =
+      checkedSelections(op, op.getInput(), op.getSubscripts());
   values.map(op.getResult(), gather(shapeOf(op), [&](ValueRange position) {
                return element(lowered(op.getInput()),
                               place(selections, position));
@@ -180,7 +186,8 @@ void Lowering::lower(InsertOp op) {
   const Value value = lowered(op.getValue());
   if (shapeOf(op).empty())
     return values.map(op.getResult(), value);
-  const auto selections = checkedSelections(op.getInput(), op.getSubscripts());
+  const auto selections =
+      checkedSelections(op, op.getInput(), op.getSubscripts());
   const ArrayRef<int64_t> given = shapeOf(op.getValue());
   const auto step = [&](ValueRange position, ValueRange now) {
     SmallVector<Value> source(position.take_back(given.size()));
@@ -280,15 +287,27 @@ void Lowering::lower(ReduceOp op) {
   values.map(op.getResult(), result);
 }
 
-/// The loops go row, inner axis, column, so the innermost reads in order.
+/// The loops go over the batch, then row, inner axis and column, so that the
+/// innermost reads in order. A vector lacks the row or the column.
 void Lowering::lower(MatmulOp op) {
-  const size_t inner = shapeOf(op.getLhs()).size() - 1;
-  const AffineMap all =
-      b.getMultiDimIdentityMap(inner + shapeOf(op.getRhs()).size());
+  const ArrayRef<int64_t> lhs = shapeOf(op.getLhs());
+  const ArrayRef<int64_t> rhs = shapeOf(op.getRhs());
+  const size_t rows = lhs.size() > 1 ? 1 : 0;
+  const size_t columns = rhs.size() > 1 ? 1 : 0;
+  const ArrayRef<int64_t> batch = shapeOf(op).drop_back(rows + columns);
+  const size_t inner = batch.size() + rows;
+  const AffineMap all = b.getMultiDimIdentityMap(inner + 1 + columns);
+  const auto operandMap = [&](ArrayRef<int64_t> shape, size_t first,
+                              size_t count) {
+    SmallVector<AffineExpr> position =
+        broadcastPosition(shape.drop_back(count), batch);
+    llvm::append_range(position, all.getResults().slice(first, count));
+    return AffineMap::get(all.getNumDims(), 0, position, b.getContext());
+  };
   const Value product =
       generic(lowered(op.getOperands()), startWith(b, shapeOf(op), number(0)),
-              {all.getMajorSubMap(inner + 1),
-               all.getMinorSubMap(all.getNumDims() - inner),
+              {operandMap(lhs, batch.size(), rows + 1),
+               operandMap(rhs, inner, 1 + columns),
                all.dropResult(static_cast<int64_t>(inner))},
               [&](ValueRange x) {
                 return SmallVector{make<arith::AddFOp>(

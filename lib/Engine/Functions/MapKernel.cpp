@@ -5,6 +5,7 @@
 #include <oneapi/tbb/blocked_range.h>
 #include <oneapi/tbb/parallel_for.h>
 
+#include <algorithm>
 #include <numeric>
 
 namespace plait::engine {
@@ -35,39 +36,65 @@ static void gather(const StridedArray &array, const TensorShape &shape,
   }
 }
 
+namespace {
+
+/// Gives a kernel one column of each batch, without a copy where it can.
+class Column {
+public:
+  Column(StridedArray array, const TensorShape &shape)
+      : array(std::move(array)), shape(&shape) {}
+
+  void *batch(int64_t first, int64_t count) {
+    if (array.holdsTensors) {
+      addresses.resize(count);
+      for (int64_t i = 0; i < count; ++i)
+        addresses[i] = array.data + (first + i) * array.strides.front();
+      return static_cast<void *>(addresses.data());
+    }
+    if (isContiguous(array, *shape))
+      return const_cast<double *>(array.data + first);
+    copies.resize(count);
+    gather(array, *shape, first, copies);
+    return copies.data();
+  }
+
+private:
+  StridedArray array;
+  const TensorShape *shape;
+  std::vector<const double *> addresses;
+  std::vector<double> copies;
+};
+
+} // namespace
+
 std::optional<Error> LoadedKernel::map(const TensorShape &shape,
-                                       std::span<const StridedArray> inputs,
-                                       std::span<double *const> outputs,
+                                       std::span<const StridedArray> arrays,
                                        runtime::Threads &threads,
                                        std::atomic<bool> &cancelled) const {
   std::optional<Error> firstError;
   const auto runRange = [&](const tbb::blocked_range<int64_t> &range) {
-    std::vector<std::vector<double>> copies(inputs.size());
-    std::vector<void *> columns;
+    std::vector<Column> columns;
+    columns.reserve(arrays.size());
+    for (const StridedArray &array : arrays)
+      columns.emplace_back(array, shape);
+    std::vector<void *> batch(columns.size());
     for (int64_t first = range.begin(); first < range.end() && !cancelled;
          first += kBatchSize) {
       const int64_t count = std::min(kBatchSize, range.end() - first);
-      columns.clear();
-      for (size_t i = 0; i < inputs.size(); ++i) {
-        if (isContiguous(inputs[i], shape)) {
-          columns.push_back(const_cast<double *>(inputs[i].data + first));
-          continue;
-        }
-        copies[i].resize(count);
-        gather(inputs[i], shape, first, copies[i]);
-        columns.push_back(copies[i].data());
-      }
-      for (double *output : outputs)
-        columns.push_back(output + first);
-      const std::optional<Error> error = run(count, columns.data(), cancelled);
+      std::ranges::transform(columns, batch.begin(), [&](Column &column) {
+        return column.batch(first, count);
+      });
+      const std::optional<Error> error = run(count, batch.data(), cancelled);
       if (error && !cancelled.exchange(true))
         firstError = error;
     }
   };
+  // A row may hold a whole solver, so even a few are worth sharing.
+  constexpr size_t kFewestRows = 64;
   const int64_t total =
       std::reduce(shape.begin(), shape.end(), int64_t{1}, std::multiplies<>());
   threads.run([&] {
-    tbb::parallel_for(tbb::blocked_range<int64_t>(0, total, kBatchSize),
+    tbb::parallel_for(tbb::blocked_range<int64_t>(0, total, kFewestRows),
                       runRange);
   });
   if (cancelled && !firstError)

@@ -77,7 +77,7 @@ void ToyCompilation::run(
   if (error)
     return;
   mlir::PassManager passes(&context);
-  passes.enableVerifier(source.isMlir || std::getenv("PLAIT_VERIFY_IR"));
+  passes.enableVerifier(source.isMlir || jit::verifiesIr());
   addPasses(passes);
   if (failed(passes.run(*generated.module)) && !error)
     error.emplace("internal error: a pass failed");

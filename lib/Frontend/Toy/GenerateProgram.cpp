@@ -11,6 +11,20 @@ Operand ProgramContext::fail(SourceLocation at, const llvm::Twine &message) {
   return {ir::ConstantOp::create(builder, locate(at), 0.0)};
 }
 
+// One short statement makes thousands of ops, if it carries a large struct.
+void ProgramContext::notifyOperationInserted(mlir::Operation *op,
+                                             mlir::OpBuilder::InsertPoint) {
+  constexpr size_t kMostOps = 500'000;
+  if (++opCount <= kMostOps || error)
+    return;
+  const auto place = cast<mlir::FileLineColLoc>(op->getLoc());
+  error.emplace(
+      llvm::formatv("the program is too large: all its functions together "
+                    "may have {0} operations",
+                    kMostOps),
+      SourceLocation{place.getLine(), place.getColumn()});
+}
+
 const StructInfo *ProgramContext::structOf(const Declaration &declaration) {
   const std::string &name = declaration.structName;
   if (name.empty())

@@ -38,10 +38,10 @@ struct FunctionInfo {
 /// Builds ops, and holds what all functions of a program share. It keeps the
 /// first mistake; generation then goes on with stand-in values, and its IR is
 /// thrown away.
-class ProgramContext {
+class ProgramContext : mlir::OpBuilder::Listener {
 public:
   ProgramContext(mlir::MLIRContext &context, StringRef fileName)
-      : builder(&context), fileName(builder.getStringAttr(fileName)) {}
+      : builder(&context, this), fileName(builder.getStringAttr(fileName)) {}
 
   mlir::Location locate(SourceLocation at) const {
     return mlir::FileLineColLoc::get(fileName, at.line, at.column);
@@ -62,7 +62,11 @@ public:
   std::optional<Error> error;
 
 private:
+  void notifyOperationInserted(mlir::Operation *op,
+                               mlir::OpBuilder::InsertPoint) override;
+
   mlir::StringAttr fileName;
+  size_t opCount = 0;
 };
 
 /// Appends the tensors that `value` is made of, depth first.

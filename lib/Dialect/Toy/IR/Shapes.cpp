@@ -91,11 +91,13 @@ static FailureOr<Selection> selectRange(RangeOp range, int64_t size) {
 }
 
 static FailureOr<Selection> selectIndex(Value index, int64_t size,
-                                        Location loc) {
+                                        Operation *user) {
+  const Location loc = user->getLoc();
   if (!shapeOf(index).empty())
     return emitError(loc) << "an index must be a number, not a tensor of shape "
                           << spell(shapeOf(index));
-  if (constantNumber(index)) {
+  // Under `if len(v) > 2`, `v[2]` is a mistake only if it runs.
+  if (constantNumber(index) && !isa<IfOp, WhileOp>(user->getParentOp())) {
     const FailureOr<int64_t> at = wholeConstant(index, "an index", loc);
     if (failed(at))
       return failure();
@@ -103,22 +105,20 @@ static FailureOr<Selection> selectIndex(Value index, int64_t size,
       return emitError(loc) << "index " << *at
                             << " is out of range for an axis of size " << size;
   }
-  if (size == 0)
-    return emitError(loc, "any index is out of range for an axis of size 0");
   return Selection{index};
 }
 
-FailureOr<SmallVector<Selection>>
-toy::select(Value input, ValueRange subscripts, Location loc) {
+FailureOr<SmallVector<Selection>> toy::select(Operation *user, Value input,
+                                              ValueRange subscripts) {
   const ArrayRef<int64_t> shape = shapeOf(input);
   if (subscripts.size() > shape.size())
-    return emitError(loc) << "too many subscripts for a tensor of shape "
-                          << spell(shape);
+    return emitError(user->getLoc())
+           << "too many subscripts for a tensor of shape " << spell(shape);
   SmallVector<Selection> selections;
   for (const auto [subscript, size] : llvm::zip(subscripts, shape)) {
     auto range = subscript.getDefiningOp<RangeOp>();
     const FailureOr<Selection> selection =
-        range ? selectRange(range, size) : selectIndex(subscript, size, loc);
+        range ? selectRange(range, size) : selectIndex(subscript, size, user);
     if (failed(selection))
       return failure();
     selections.push_back(*selection);
@@ -248,15 +248,17 @@ FailureOr<Shape> ReduceOp::inferShape() {
 FailureOr<Shape> MatmulOp::inferShape() {
   const ArrayRef<int64_t> a = shapeOf(getLhs());
   const ArrayRef<int64_t> b = shapeOf(getRhs());
-  if (a.empty() || b.empty() || a.size() > 2 || b.size() > 2)
-    return mlir::emitError(getLoc())
-           << "@ takes vectors and matrices, not shapes " << spell(a) << " and "
-           << spell(b);
-  if (a.back() != b.front())
+  // The last two axes hold a matrix, and those before them broadcast.
+  const ArrayRef<int64_t> left = a.take_back(2);
+  const ArrayRef<int64_t> right = b.take_back(2);
+  Shape shape;
+  if (a.empty() || b.empty() || left.back() != right.front() ||
+      !OpTrait::util::getBroadcastedShape(a.drop_back(left.size()),
+                                          b.drop_back(right.size()), shape))
     return mlir::emitError(getLoc()) << "shapes " << spell(a) << " and "
                                      << spell(b) << " do not match for @";
-  Shape shape(a.drop_back());
-  llvm::append_range(shape, b.drop_front());
+  llvm::append_range(shape, left.drop_back());
+  llvm::append_range(shape, right.drop_front());
   return shape;
 }
 
@@ -291,14 +293,14 @@ FailureOr<Shape> SizeOp::inferShape() {
 }
 
 FailureOr<Shape> ExtractOp::inferShape() {
-  const auto selections = select(getInput(), getSubscripts(), getLoc());
+  const auto selections = select(*this, getInput(), getSubscripts());
   if (failed(selections))
     return failure();
   return shapeOf(*selections);
 }
 
 FailureOr<Shape> InsertOp::inferShape() {
-  const auto selections = select(getInput(), getSubscripts(), getLoc());
+  const auto selections = select(*this, getInput(), getSubscripts());
   if (failed(selections))
     return failure();
   const Shape part = shapeOf(*selections);

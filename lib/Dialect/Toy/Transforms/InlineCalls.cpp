@@ -28,7 +28,9 @@ public:
   FailureOr<Extent> measure(Operation *op, unsigned depth) {
     if (depth > 2 * kMaxNesting)
       return tooDeep(op);
-    Extent extent{.ops = 1 + op->getNumResults() / 2};
+    // An op on many values, such as a stack, makes code for each.
+    const int64_t values = op->getNumOperands() + op->getNumResults();
+    Extent extent{.ops = std::max<int64_t>(values - 3, 1)};
     SmallVector<Operation *> parts;
     if (auto call = dyn_cast<GenericCallOp>(op))
       parts.push_back(functions.lookup(call.getCallee()));

@@ -35,8 +35,8 @@ struct Selection {
 };
 
 /// One selection for each axis of `input`.
-FailureOr<SmallVector<Selection>> select(Value input, ValueRange subscripts,
-                                         Location loc);
+FailureOr<SmallVector<Selection>> select(Operation *user, Value input,
+                                         ValueRange subscripts);
 Shape shapeOf(ArrayRef<Selection> selections);
 
 } // namespace mlir::toy
