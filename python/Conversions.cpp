@@ -102,7 +102,7 @@ nb::object toTimeDelta(const Value &value) {
 nb::object toTzInfo(const TimeZone *zone) {
   if (!zone)
     return nb::none();
-  if (zone->name().starts_with('+') || zone->name().starts_with('-'))
+  if (zone->name() != zone->isoName())
     return owned(PyTimeZone_FromOffset(
         owned(PyDelta_FromDSU(0, zone->offsetAt(0), 0)).ptr()));
   return nb::module_::import_("zoneinfo").attr("ZoneInfo")(zone->name());

@@ -4,6 +4,7 @@
 #include "plait/Support/Text.h"
 #include "plait/Support/TimeZone.h"
 
+#include <cmath>
 #include <format>
 
 namespace plait::engine {
@@ -18,8 +19,17 @@ static bool asSwitch(const std::string &name,
       std::format("{} must be true or false, not {}", name, value->str()));
 }
 
-static const TimeZone *zoneNamed(const std::string &name) {
-  const TimeZone *zone = TimeZone::find(name);
+/// As in PostgreSQL, a number of hours or an interval counts eastwards.
+static const TimeZone *zoneOf(const Value &value) {
+  const std::string name = value.str();
+  std::optional<double> seconds;
+  if (value.type() == TypeId::Interval)
+    seconds = static_cast<double>(value.as<Interval>().span()) / 1e6;
+  else if (const std::optional<Datum> hours = parseDatum(TypeId::Double, name))
+    seconds = hours->as<double>() * 3600;
+  const TimeZone *zone = seconds && std::abs(*seconds) < INT32_MAX
+                             ? TimeZone::aheadOfUtc(std::llround(*seconds))
+                             : TimeZone::find(name);
   if (!zone)
     throw Error(TimeZone::unknown(name));
   return zone->name() == "UTC" ? nullptr : zone;
@@ -45,7 +55,7 @@ void Settings::set(const std::string &name, const std::optional<Value> &value) {
   } else if (key == "temp_directory") {
     throw Error("spilling to a temp_directory is not implemented");
   } else if (key == "timezone") {
-    zone = value ? zoneNamed(value->str()) : nullptr;
+    zone = value ? zoneOf(*value) : nullptr;
   } else {
     throw Error(
         std::format("unknown setting \"{}\"{}", name,

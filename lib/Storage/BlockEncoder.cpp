@@ -187,7 +187,10 @@ bool BlockEncoder::encodeNulls(Segment &segment, Chunk &chunk, size_t column) {
 void BlockEncoder::encodeIntegers(Segment &segment, PhysicalType type,
                                   const void *values, size_t rows,
                                   const IntegerRange &range) {
-  if (widthOf(range) > UINT64_MAX) {
+  // A UUID may lie so near the end of 128 bits that base plus lane overflows.
+  const LogicalType widest =
+      LogicalType::decimal(LogicalType::kMaxDecimalDigits, 0);
+  if (widthOf(range) > UINT64_MAX || !widest.range().contains(range)) {
     encodeVerbatim(segment, type, values, rows);
     return;
   }

@@ -58,14 +58,14 @@ void keepRanges(std::span<const IntegerRange> ranges, bool negated,
 }
 
 IntegerSet::IntegerSet(const RangeFilter &filter) {
-  // No value has more than 38 digits, so stepping past a bound cannot overflow.
-  const Int128 limit = powerOfTen(LogicalType::kMaxDecimalDigits);
-  IntegerRange range{-limit, limit};
-  if (const auto &lower = filter.lower)
-    range.min = lower->value.as<Int128>() + (lower->inclusive ? 0 : 1);
-  if (const auto &upper = filter.upper)
-    range.max = upper->value.as<Int128>() - (upper->inclusive ? 0 : 1);
-  if (range.min <= range.max)
+  IntegerRange range = LogicalType(TypeId::Uuid).range();
+  const auto stepInside = [](const auto &bound, int step, Int128 &edge) {
+    return !bound ||
+           !__builtin_add_overflow(bound->value.template as<Int128>(),
+                                   bound->inclusive ? 0 : step, &edge);
+  };
+  if (stepInside(filter.lower, 1, range.min) &&
+      stepInside(filter.upper, -1, range.max) && range.min <= range.max)
     ranges.push_back(range);
 }
 
@@ -103,7 +103,8 @@ IntegerSet::IntegerSet(const Dictionary &dictionary,
 }
 
 void IntegerSet::add(Int128 value) {
-  if (!ranges.empty() && value <= ranges.back().max + 1)
+  if (!ranges.empty() &&
+      (value <= ranges.back().max || value - 1 == ranges.back().max))
     ranges.back().max = value;
   else
     ranges.push_back({value, value});

@@ -17,12 +17,23 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::string hoursAndMinutes(int64_t seconds) {
+  const int64_t size = std::abs(seconds);
+  return std::format("{}{:02}:{:02}", seconds < 0 ? '-' : '+', size / 3600,
+                     size / 60 % 60);
+}
+
 class KnownZone final : public TimeZone {
 public:
   KnownZone(std::string title, absl::TimeZone rules)
       : title(std::move(title)), rules(rules) {}
 
   const std::string &name() const override { return title; }
+
+  std::string isoName() const override {
+    return title.find(':') == std::string::npos ? title
+                                                : hoursAndMinutes(offsetAt(0));
+  }
 
   int32_t offsetAt(int64_t utcSeconds) const override {
     return rules.At(absl::FromUnixSeconds(utcSeconds)).offset;
@@ -68,19 +79,14 @@ const Database &database() {
   return instance;
 }
 
-std::unique_ptr<TimeZone> fixedZone(int64_t offset) {
-  const int64_t size = std::abs(offset);
-  std::string name = std::format("{}{:02}:{:02}", offset < 0 ? '-' : '+',
-                                 size / 3600, size / 60 % 60);
-  return std::make_unique<KnownZone>(
-      offset == 0 ? "UTC" : name,
-      absl::FixedTimeZone(static_cast<int>(offset)));
-}
-
 std::unique_ptr<TimeZone> load(const std::string &folded) {
   TextScanner in(folded);
-  if (const auto offset = in.utcOffset(); offset && in.atEnd())
-    return *offset % 60 == 0 ? fixedZone(*offset) : nullptr;
+  const bool prefixed = in.acceptWord("utc") || in.acceptWord("gmt");
+  const auto behind = prefixed && in.atEnd() ? 0 : in.utcOffset();
+  if (behind && in.atEnd() && *behind % 60 == 0)
+    return std::make_unique<KnownZone>(
+        behind == 0 ? "UTC" : "UTC" + hoursAndMinutes(*behind),
+        absl::FixedTimeZone(static_cast<int>(-*behind)));
   const auto named = database().names.find(folded);
   absl::TimeZone rules;
   if (named == database().names.end() ||
@@ -111,6 +117,13 @@ const TimeZone *TimeZone::find(std::string_view name) {
   }
   lastName = name;
   return last = found->second.get();
+}
+
+const TimeZone *TimeZone::aheadOfUtc(int64_t seconds) {
+  constexpr int64_t kLimit = int64_t{16} * 3600;
+  if (seconds % 60 != 0 || seconds <= -kLimit || seconds >= kLimit)
+    return nullptr;
+  return find(hoursAndMinutes(-seconds));
 }
 
 std::string TimeZone::unknown(std::string_view name) {

@@ -156,7 +156,9 @@ def test_uuids_and_null_arrays_survive_parquet(con, tmp_path):
     ids = [uuid.UUID(int=n) for n in (0, 2**127 - 1, 2**127, 2**128 - 1)]
     con.sql("CREATE TABLE t (v UUID, l UUID[], a REAL[2])")
     for each in ids:
-        con.sql("INSERT INTO t VALUES ($1, [$1], $2)", [each, [1, 2] if each.int else None])
+        con.sql(
+            "INSERT INTO t VALUES ($1, [$1], $2)", [each, [1, 2] if each.int else None]
+        )
     path = tmp_path / "ids.parquet"
     con.sql(f"COPY t TO '{path}'")
     assert pq.read_table(path, columns=["v"])["v"].to_pylist() == ids

@@ -12,14 +12,20 @@ class TimeZone {
 public:
   virtual ~TimeZone() = default;
 
-  /// Takes a name such as `Asia/Tokyo` in either case, or an offset east of
-  /// Greenwich such as `+05:30`. Null if there is no such zone.
+  /// Takes a name such as `Asia/Tokyo` in either case, or an offset as POSIX
+  /// and PostgreSQL have it: `UTC+3` and `+03:00` lie west of Greenwich. Null
+  /// if there is no such zone.
   static const TimeZone *find(std::string_view name);
+  /// Null unless it is whole minutes, and less than 16 hours.
+  static const TimeZone *aheadOfUtc(int64_t seconds);
   /// The message for a name that `find` does not know.
   static std::string unknown(std::string_view name);
 
-  /// As the database spells it.
+  /// One that `find` takes.
   virtual const std::string &name() const = 0;
+  /// The same, but a fixed offset is as in ISO 8601 and Arrow: `+05:30` is
+  /// east.
+  virtual std::string isoName() const = 0;
   /// The seconds by which clocks are ahead of UTC at an instant.
   virtual int32_t offsetAt(int64_t utcSeconds) const = 0;
   /// What the zone is then called for short: `CEST`, or `+0545`.

@@ -80,6 +80,15 @@ Fallible<TimestampTz> subtractInZone(KernelContext &context, TimestampTz at,
   return back ? addInZone(context, at, *back, zone) : Failure();
 }
 
+/// `timezone` with the offset east of Greenwich in place of a name.
+template <typename To, typename From, int Sign>
+Fallible<To> shift(KernelContext &context, Interval offset, From moment) {
+  if (offset.months != 0 || offset.days != 0)
+    return fail(context, {"an offset from UTC cannot have months or days"});
+  return checkedMoment<To>(context,
+                           moment.ticks + Sign * Int128{offset.micros});
+}
+
 /// The second argument only gives the type.
 Item castInZone(const Call &call) {
   Datum result;
@@ -93,9 +102,12 @@ Item castInZone(const Call &call) {
 
 constexpr Entry kEntries[] = {
     {.name = "timezone",
-     .kernels = {kernel<&localIn>(), kernel<&instantIn>()},
+     .kernels = {kernel<&localIn>(), kernel<&instantIn>(),
+                 kernel<&shift<Timestamp, TimestampTz, 1>>(),
+                 kernel<&shift<TimestampTz, Timestamp, -1>>()},
      .doc = "What a zone's clocks show at an instant, or the instant at which "
-            "they show a time; also `x AT TIME ZONE zone`.",
+            "they show a time; also `x AT TIME ZONE zone`. An interval is an "
+            "offset east of Greenwich.",
      .example = {"timezone('Asia/Tokyo', TIMESTAMPTZ '2024-01-01 00:00Z')",
                  "2024-01-01 09:00:00"}},
     {.name = "date_add",

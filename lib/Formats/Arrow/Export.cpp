@@ -76,7 +76,7 @@ ArrowType arrowType(LogicalType type, const TimeZone *zone) {
   case TypeId::TimestampNs:
     return arrow::timestamp(arrow::TimeUnit::NANO);
   case TypeId::TimestampTz:
-    return arrow::timestamp(kMicro, zone ? zone->name() : "UTC");
+    return arrow::timestamp(kMicro, zone ? zone->isoName() : "UTC");
   case TypeId::Uuid:
     return arrow::extension::uuid();
   case TypeId::List:

@@ -162,6 +162,30 @@ Relation Binder::expandSets(Relation relation, std::vector<SetCall> calls) {
   return relation;
 }
 
+/// The way back, for `ARRAY(query)`: makes `relation` one row, and gives the
+/// list of its values in the order of its ORDER BY.
+Scalar Binder::collectRows(Relation &relation, Scalar value) {
+  Scalars order;
+  if (auto sort = relation.getDefiningOp<rel::SortOp>())
+    for (const rel::SortKeyAttr key : sort.getKeys())
+      order.append({scalars.read(key.getColumn()),
+                    scalars.constant(key.getDescending()),
+                    scalars.constant(key.getNullsFirst())});
+  const Scalar entry = callGeneric(
+      scalars, "row", {callGeneric(scalars, "order_key", order), value});
+  Aggregates aggregates;
+  const ColumnAttr entries = aggregates.add(
+      relations, {"collect", {entry}, LogicalType::list(typeOf(entry))});
+  const Columns collected = relations.compute(relation, {{"entry", entry}});
+  relation = relations.aggregate(relation, {},
+                                 aggregates.aggregations(collected, entries));
+  const Scalar list =
+      callFunction(scalars, "coalesce",
+                   {callGeneric(scalars, "list_arrange", scalars.read(entries)),
+                    callGeneric(scalars, "list_value", {})});
+  return scalars.read(relations.compute(relation, {{"array", list}})[0]);
+}
+
 bool Binder::readsSet(Scalar value, ArrayRef<SetCall> calls) {
   if (calls.empty())
     return false;
