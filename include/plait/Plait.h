@@ -20,6 +20,9 @@ namespace plait {
 /// Such as `0.1.0`.
 std::string_view version();
 
+/// The name of the one column of an EXPLAIN, which has a row for each line.
+constexpr std::string_view kPlanColumn = "QUERY PLAN";
+
 struct ColumnInfo {
   std::string name;
   LogicalType type;

@@ -2,7 +2,13 @@ add_subdirectory(Compiler)
 add_subdirectory(Functions)
 
 add_library(Plait SHARED
+  Cells.cpp
+  Changes.cpp
   Connection.cpp
+  Constraints.cpp
+  Explain.cpp
+  InformationSchema.cpp
+  KeyHashes.cpp
   Namespace.cpp
   OpenFiles.cpp
   Rows.cpp

@@ -1,7 +1,9 @@
 #include "Namespace.h"
 
+#include "InformationSchema.h"
 #include "plait/Formats/ArrowInterop.h"
 #include "plait/Runtime/Query.h"
+#include "plait/Storage/TableEdits.h"
 #include "plait/Support/Text.h"
 
 #include <arrow/c/abi.h>
@@ -62,8 +64,8 @@ const Namespace::Entry &
 Namespace::findWritable(const frontend::Name &name) const {
   const Entry &entry = require(name, "table");
   if (entry.kind != Kind::Table)
-    throw Error(std::format("cannot insert into \"{}\", which is {}",
-                            entry.name, describe(entry.kind)),
+    throw Error(std::format("cannot change \"{}\", which is {}", entry.name,
+                            describe(entry.kind)),
                 name.location);
   return entry;
 }
@@ -79,8 +81,85 @@ void Namespace::drop(const frontend::Drop &statement) {
                               describe(entry.kind), describe(wanted)),
                   name.location);
   }
+  using Views = frontend::Drop::Views;
+  if (statement.views != Views::Stay) {
+    for (const std::string &view : viewsOf(statement.names)) {
+      if (statement.views == Views::Restrict)
+        throw Error(
+            std::format("the view \"{}\" depends on this; CASCADE drops it too",
+                        view),
+            statement.names.front().location);
+      entries.erase(foldCase(view));
+    }
+  }
   for (const frontend::Name &name : statement.names)
     entries.erase(foldCase(name.text));
+}
+
+static auto isIndex(std::string_view name) {
+  return [folded = foldCase(name)](const frontend::TableRules::Key &key) {
+    return key.isIndex() && foldCase(key.name) == folded;
+  };
+}
+
+const Namespace::Entry *Namespace::tableOfIndex(std::string_view index) const {
+  for (const auto &[key, entry] : entries)
+    if (std::ranges::any_of(entry.rules.keys, isIndex(index)))
+      return &entry;
+  return nullptr;
+}
+
+void Namespace::dropIndexes(const frontend::Drop &statement) {
+  for (const auto &[name, location] : statement.names)
+    if (!statement.ifExists && !tableOfIndex(name))
+      throw Error(std::format("unknown index \"{}\"", name), location);
+  for (const frontend::Name &name : statement.names) {
+    if (const Entry *table = tableOfIndex(name.text)) {
+      Entry &entry = entries.at(foldCase(table->name));
+      std::erase_if(entry.rules.keys, isIndex(name.text));
+      entry.keyStates.clear();
+    }
+  }
+}
+
+std::vector<std::string>
+Namespace::viewsOf(const std::vector<frontend::Name> &read) const {
+  std::set<std::string> reached;
+  for (const frontend::Name &name : read)
+    reached.insert(foldCase(name.text));
+  std::vector<std::string> views;
+  for (size_t known = 0; known != reached.size();) {
+    known = reached.size();
+    for (const auto &[key, entry] : entries)
+      if (const auto *view = std::get_if<frontend::View>(&entry.value);
+          view &&
+          std::ranges::any_of(view->tables,
+                              [&](const std::string &table) {
+                                return reached.contains(table);
+                              }) &&
+          reached.insert(key).second)
+        views.push_back(entry.name);
+  }
+  return views;
+}
+
+Expected<frontend::Environment::Writable>
+StatementEnvironment::findWritable(const std::string &name) try {
+  if (!known.find(name))
+    return Error(std::format(
+        "cannot change \"{}\", which CREATE TABLE did not make", name));
+  const Namespace::Entry &entry = known.findWritable({name});
+  return Writable{entry.name, entry.table(),
+                  storage::numberRows(entry.table(), "row"), entry.rules};
+} catch (...) {
+  return runtime::currentError();
+}
+
+Expected<frontend::Cells>
+StatementEnvironment::evaluate(frontend::BoundQuery query) try {
+  return evaluator(std::move(query));
+} catch (...) {
+  return runtime::currentError();
 }
 
 Expected<frontend::Environment::Entry>
@@ -89,6 +168,8 @@ StatementEnvironment::find(const std::string &name) try {
     return entry->value;
   if (const auto earlier = found.find(name); earlier != found.end())
     return Entry(earlier->second);
+  if (std::shared_ptr<const Table> listing = describeNamespace(known, name))
+    return Entry(std::move(listing));
   ArrowArrayStream stream{};
   if (!known.finder || !known.finder(name, &stream))
     return Entry();

@@ -10,17 +10,34 @@
 
 namespace plait::engine {
 
+class KeyHashes;
+
 /// A connection's tables and views. Methods throw `Error`, and then change
 /// nothing.
 class Namespace {
 public:
+  /// What speeds up the check of one unique key; see Constraints.cpp.
+  struct KeyState {
+    std::shared_ptr<KeyHashes> hashes;
+    /// How many small changes have been checked without them.
+    unsigned changes = 0;
+  };
+
   struct Entry {
     enum class Kind : uint8_t { Table, View, Registered };
+
+    /// Of any kind but a view.
+    const std::shared_ptr<const Table> &table() const {
+      return std::get<std::shared_ptr<const Table>>(value);
+    }
 
     /// As it was spelled.
     std::string name;
     Kind kind = Kind::Table;
     frontend::Environment::Entry value;
+    frontend::TableRules rules;
+    /// By the key's columns.
+    std::map<std::vector<size_t>, KeyState> keyStates;
   };
 
   const Entry *find(std::string_view name) const;
@@ -31,9 +48,15 @@ public:
                  frontend::OnConflict onConflict) const;
   /// Replaces any entry of that name.
   void put(Entry entry);
-  /// The entry of a table that INSERT can add to.
+  /// The entry of a table that statements may change.
   const Entry &findWritable(const frontend::Name &name) const;
   void drop(const frontend::Drop &statement);
+  void dropIndexes(const frontend::Drop &statement);
+  /// Null if there is no such index.
+  const Entry *tableOfIndex(std::string_view index) const;
+  /// The other views that read any of `read`, themselves or through views.
+  std::vector<std::string>
+  viewsOf(const std::vector<frontend::Name> &read) const;
 
   Connection::TableFinder finder;
   UserFunctions functions;
@@ -55,13 +78,16 @@ public:
   std::vector<std::string> names() override { return known.names(); }
   Expected<std::shared_ptr<const Table>>
   openFiles(const FileRequest &request) override;
+  Expected<Writable> findWritable(const std::string &name) override;
+  Expected<frontend::Cells> evaluate(frontend::BoundQuery query) override;
   TensorFunctionPtr findFunction(const std::string &name) override {
     return known.functions.find(name);
   }
   std::vector<std::string> functionNames() override {
     return known.functions.names();
   }
-  std::optional<int64_t> firstLength(const Table &table, size_t column) override;
+  std::optional<int64_t> firstLength(const Table &table,
+                                     size_t column) override;
   std::shared_ptr<const Table> series(int64_t start, int64_t step,
                                       int64_t count) override {
     return storage::createSeries(start, step, count);
@@ -69,6 +95,9 @@ public:
   void relyOnType(const Table &table, size_t column) override {
     files.find(table)->relyOn(column);
   }
+
+  /// What `evaluate` calls. It throws `Error`.
+  std::function<frontend::Cells(frontend::BoundQuery)> evaluator;
 
   /// Whether the statement reads data that can change without our knowing.
   bool readsOutside() const { return !files.empty() || !found.empty(); }

@@ -1,7 +1,8 @@
 #include "Rows.h"
 
-#include "plait/Engine/Stopwatch.h"
+#include "Cells.h"
 #include "plait/Formats/ArrowInterop.h"
+#include "plait/Support/Stopwatch.h"
 
 #include <format>
 
@@ -40,11 +41,7 @@ Value Result::value(size_t row, size_t column) const {
                             row, column, rowCount(), columns().size()));
   const auto start = std::ranges::upper_bound(state->starts, row) - 1;
   const storage::Chunk &chunk = *state->chunks[start - state->starts.begin()];
-  const LogicalType type = columns()[column].type;
-  const Vector at = chunk.vector(column, row - *start);
-  if (at.nulls && *at.nulls)
-    return Value::nullOf(type);
-  return {type, Datum::load(type.physical(), at.values, 0)};
+  return engine::valueAt(chunk, row - *start, column, columns()[column].type);
 }
 
 void Result::exportArrow(ArrowArrayStream *out) const {
@@ -62,7 +59,7 @@ Result Stream::State::fetch(uint64_t wanted) {
   result->columns = columns;
   result->append(std::exchange(fetchedAhead, {}));
   try {
-    const engine::Stopwatch watch(timings.running);
+    const Stopwatch watch(timings.running);
     bool ended = !execution;
     while (!ended && result->starts.back() < wanted) {
       threads->run([&] {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "Constraints.h"
 #include "Namespace.h"
 #include "Rows.h"
 #include "Settings.h"
@@ -58,15 +59,42 @@ private:
   prepare(Call &call, engine::StatementEnvironment &environment);
   frontend::BoundStatement bind(Call &call,
                                 engine::StatementEnvironment &environment);
-  CompiledQuery compile(Call &call, frontend::BoundQuery query);
+  Expected<frontend::BoundStatement>
+  bindIn(Call &call, const frontend::StatementPtr &statement,
+         std::span<const Value> parameters,
+         engine::StatementEnvironment &environment);
+  /// Binds a query of the engine's own, which calls `table` `t`. No other IR
+  /// may be alive.
+  frontend::BoundQuery bindOwnQuery(Call &call, const std::string &sql,
+                                    std::shared_ptr<const Table> table);
+  CompiledQuery compile(Call &call, frontend::BoundQuery query,
+                        engine::Explanation *explanation = nullptr);
   std::unique_ptr<runtime::Execution>
   createExecution(const Call &call, const CompiledQuery &query);
+  engine::Cells evaluate(Call &call, frontend::BoundQuery query);
+
+  // In Explain.cpp.
+  /// Gives a query for the lines of the drawing.
+  CompiledQuery explain(Call &call, engine::StatementEnvironment &environment);
+  engine::Cells analyze(Call &call, frontend::BoundQuery query);
+
+  // In Changes.cpp, as is each `apply` that changes a table or a view.
   std::shared_ptr<const Table> fill(Call &call, storage::TableBuilder &table,
                                     frontend::BoundQuery rows);
+  void enforceRules(Call &call, engine::Namespace::Entry &entry,
+                    const engine::Doubt &doubt);
+  void keepViews(Call &call, const frontend::Name &table,
+                 const std::set<std::string> &changedColumns,
+                 engine::Namespace &after);
 
   void apply(Call &call, frontend::CreateTable statement);
   void apply(Call &call, frontend::CreateView statement);
   void apply(Call &call, frontend::Insert statement);
+  void apply(Call &call, frontend::Update statement);
+  void apply(Call &call, frontend::Delete statement);
+  void apply(Call &call, const frontend::Truncate &statement);
+  void apply(Call &call, frontend::AlterTable statement);
+  void apply(Call &call, frontend::CreateIndex statement);
   void apply(Call &call, frontend::CopyTo statement);
   void apply(Call &call, const frontend::Drop &statement);
   void apply(Call &call, const frontend::CreateFunction &statement) {

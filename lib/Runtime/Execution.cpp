@@ -3,6 +3,7 @@
 #include "DistinctRows.h"
 #include "PipelineRun.h"
 #include "plait/Runtime/HashJoin.h"
+#include "plait/Support/Stopwatch.h"
 
 namespace plait::runtime {
 namespace {
@@ -58,6 +59,14 @@ ChunkPtr storeLiterals(const Plan::LiteralSource &source, Query &query) {
     }
   }
   return chunk;
+}
+
+/// Times the rest of the caller's scope, if the query is being measured.
+std::optional<Stopwatch> timeFor(const Plan::Pipeline *pipeline, Query &query) {
+  if (!query.profile)
+    return std::nullopt;
+  return std::optional<Stopwatch>(std::in_place,
+                                  query.profile->seconds[pipeline]);
 }
 
 const std::vector<size_t> &inputsOf(const Plan::Step &step) {
@@ -124,8 +133,10 @@ State &Execution::stateAt(size_t index) {
 
 State &Execution::finishedState(size_t index) {
   State &state = stateAt(index);
-  if (!std::exchange(states[index].finished, true))
+  if (!std::exchange(states[index].finished, true)) {
+    const auto watch = timeFor(states[index].feeder, *query);
     state.finish();
+  }
   return state;
 }
 
@@ -145,9 +156,9 @@ std::unique_ptr<Scan> Execution::openSource(const Plan::Pipeline &pipeline) {
 
   const auto &source = std::get<Plan::TableSource>(pipeline.source);
   ScanRequest request = source.request;
-  for (const auto &[state, column] : source.joinKeys)
+  for (const auto &[state, key, column] : source.joinKeys)
     request.filters.push_back(
-        {column, static_cast<HashJoin &>(finishedState(state)).keyFilter()});
+        {column, static_cast<HashJoin &>(finishedState(state)).keyFilter(key)});
   return source.table->scan(std::move(request), query->memory());
 }
 
@@ -175,6 +186,9 @@ bool Execution::run(const Plan::Pipeline &pipeline) {
         output ? output->nextPosition : 0);
   }
 
+  if (output)
+    output->feeder = &pipeline;
+  const auto watch = timeFor(&pipeline, *query);
   // Only the result's buffer pauses a pipeline; any other has met its limit.
   if (!running->run() && pipeline.output == plan->resultState)
     return false;

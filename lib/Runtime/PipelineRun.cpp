@@ -38,6 +38,8 @@ void PipelineRun::runWorker(unsigned index) {
   }
   worker->operands = pipeline.operands.data();
   worker->joins = joins.data();
+  if (query.profile)
+    worker->counters = query.profile->counts[index].data();
 
   const abi::Outcome outcome = pipeline.function(worker.get());
   if (outcome == abi::kStopped)

@@ -8,12 +8,15 @@ add_plait_library(PlaitStorage
   DistinctSketch.cpp
   FilterChain.cpp
   IntegerSet.cpp
+  NumberedTable.cpp
   OutputColumn.cpp
   Predicate.cpp
   Selection.cpp
+  Series.cpp
   Simd.cpp
   Slice.cpp
   SliceScan.cpp
+  TableEdits.cpp
 
   LINK_LIBS
   PlaitSupport

@@ -12,6 +12,12 @@ public:
 
   void add(const Segment &segment, MemoryAccount &memory);
   void add(const DistinctSketch &values) { sketch.merge(values); }
+  /// Keeps only the estimate of distinct values, which cannot be taken back.
+  void forgetBlocks() {
+    ColumnSummary empty(type);
+    empty.sketch = sketch;
+    *this = std::move(empty);
+  }
 
   /// The dictionary lasts as long as this summary.
   ColumnStatistics statistics(size_t rows) const;

@@ -5,6 +5,7 @@ find_library(EDIT_LIBRARY edit REQUIRED)
 add_library(PlaitWriters STATIC
   Writers/BoxWriter.cpp
   Writers/LineWriters.cpp
+  Writers/PlainWriter.cpp
 )
 target_include_directories(PlaitWriters PUBLIC .)
 target_link_libraries(PlaitWriters PUBLIC Plait)

@@ -110,7 +110,11 @@ void Session::print(Stream &rows) {
     return;
 
   Output out([&](std::string_view text) { output.write(text); });
-  const auto writer = format({rows.columns(), out, output.screen()});
+  const bool isDrawing = rows.columns().size() == 1 &&
+                         rows.columns()[0].name == kPlanColumn &&
+                         format == makeBoxWriter;
+  const auto writer = (isDrawing ? makePlainWriter : format)(
+      {rows.columns(), out, output.screen()});
   for (; piece; piece = rows.next()) {
     writer->write(*piece);
     out.flush();

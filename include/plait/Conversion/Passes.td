@@ -12,7 +12,8 @@ def ConvertRelToOperate : Pass<"convert-rel-to-operate", "ModuleOp"> {
 
     A pipeline runs from a scan up the probe sides of joins, until an operator
     needs all of its input. What is certain of each stored column goes into the
-    schema of its state.
+    schema of its state. The rows of an operator that has the attribute
+    `operate.counter` pass an `operate.countRows`.
   }];
   let dependentDialects = ["func::FuncDialect", "operate::OperateDialect",
                            "scf::SCFDialect"];

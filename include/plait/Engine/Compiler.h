@@ -1,5 +1,6 @@
 #pragma once
 
+#include "plait/Engine/Explanation.h"
 #include "plait/Frontend/Sql/Frontend.h"
 #include "plait/Plait.h"
 #include "plait/Runtime/Plan.h"
@@ -19,9 +20,15 @@ public:
   bind(const frontend::StatementPtr &statement,
        std::span<const Value> parameters, frontend::Environment &environment);
 
-  /// Adds the time that it takes to `timings`.
+  /// Adds the time that it takes to `timings`. With an `explanation` to fill,
+  /// the code counts each operator's rows, and must run with a
+  /// `runtime::Profile`.
   Expected<std::shared_ptr<const runtime::Plan>>
-  compile(frontend::BoundQuery query, bool useCodeCache, Timings &timings);
+  compile(frontend::BoundQuery query, bool useCodeCache, Timings &timings,
+          Explanation *explanation = nullptr);
+
+  /// Only optimises.
+  Expected<Explanation> explain(frontend::BoundQuery query, Timings &timings);
 
   Expected<std::string> emit(frontend::BoundQuery query, Stage stage);
 

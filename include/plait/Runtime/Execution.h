@@ -17,6 +17,9 @@ public:
   /// columns are those of the result's buffer. Gives none only at the end.
   std::vector<ChunkPtr> fetch(uint64_t wanted = UINT64_MAX);
 
+  /// To be called before the first `fetch`. The profile outlives the run.
+  void measure(Profile &profile) { query->profile = &profile; }
+
   /// Runs to the end, and appends the result to a table.
   void writeTo(storage::TableBuilder &table);
 
@@ -24,6 +27,8 @@ private:
   struct StateSlot {
     std::unique_ptr<State> state;
     bool finished = false;
+    /// The last pipeline that has fed it.
+    const Plan::Pipeline *feeder = nullptr;
     /// Morsels of the next pipeline that feeds the state count from here.
     uint64_t nextPosition = 0;
     /// After this step the state is freed.

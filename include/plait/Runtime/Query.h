@@ -1,5 +1,6 @@
 #pragma once
 
+#include "plait/Runtime/Profile.h"
 #include "plait/Support/Error.h"
 #include "plait/Support/Memory.h"
 
@@ -48,6 +49,9 @@ public:
   void failWithCurrentException() noexcept;
   /// Throws the error, if the query has stopped.
   void throwIfStopped();
+
+  /// Null unless the run is being measured.
+  Profile *profile = nullptr;
 
 private:
   struct alignas(Buffer::kAlignment) WorkerArena {

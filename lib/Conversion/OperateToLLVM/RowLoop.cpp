@@ -31,6 +31,7 @@ LogicalResult RowLoop::write() {
   code.enter(rowStart);
   position = rowStart->getArgument(0);
   bindSource();
+  writePrefetches(size);
   for (Operation *op : pipeline.chain) {
     if (failed(checkColumns(op)))
       return failure();
@@ -231,8 +232,9 @@ void RowLoop::writeOp(DrawOp op) {
 }
 
 void RowLoop::writeOp(CountRowsOp op) {
-  const Value counter = code.offset(code.workerField(offsetof(abi::Worker, counters)),
-                                    op.getCounter() * int64_t{sizeof(uint64_t)});
+  const Value counter =
+      code.offset(code.workerField(offsetof(abi::Worker, counters)),
+                  op.getCounter() * int64_t{sizeof(uint64_t)});
   code.store(code.add(code.load(code.i64, counter), code.word(1)), counter);
 }
 

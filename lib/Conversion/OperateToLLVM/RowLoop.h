@@ -45,12 +45,19 @@ private:
   void writeOp(func::ReturnOp op);
   void writeOutput(ArrayRef<SlotAttr> slots, ArrayRef<SqlValue> values);
 
+  // In Prefetches.cpp.
+  void writePrefetches(Value batchSize);
+
   // In Joins.cpp.
   class Probe;
+  /// The directory entry of the current row's bucket.
+  Value findDirectoryEntry(HashJoinProbeOp op);
   void writeOp(HashJoinSourceOp op);
   void writeOp(HashJoinProbeOp op);
 
   // In Aggregates.cpp.
+  /// Where the search for the current row's group starts.
+  Value findFirstPlace(GroupAggregateSourceOp op);
   void writeOp(PlainAggregateSourceOp op);
   void writeOp(GroupAggregateSourceOp op);
   /// Checks the sums of a group's row, and binds the results of its kernels.

@@ -86,7 +86,7 @@ Stream Translator::translateOp(rel::ScanOp op, Needed needed) {
     return ScanInitOp::create(
         b, op.getLoc(), b.getType<ScanContextType>(), ValueRange(),
         b.getI64IntegerAttr(plait::kBatchSize), b.getArrayAttr(fields),
-        op.getTableAttr(), FieldsAttr(), DenseI32ArrayAttr());
+        op.getTableAttr(), FieldsAttr(), DenseI32ArrayAttr(), DenseI32ArrayAttr());
   });
   return stream;
 }

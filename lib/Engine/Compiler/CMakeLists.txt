@@ -4,6 +4,8 @@ add_mlir_library(PlaitCompiler
   Compiler.cpp
   PlanAssembler.cpp
   Registration.cpp
+  WordExpression.cpp
+  WordPlan.cpp
 
   DISABLE_INSTALL
   LINK_LIBS PUBLIC

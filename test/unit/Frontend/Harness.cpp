@@ -85,6 +85,17 @@ Expected<Environment::Entry> Harness::find(const std::string &name) {
   return found == entries.end() ? Entry() : found->second;
 }
 
+Expected<Environment::Writable> Harness::findWritable(const std::string &name) {
+  const auto *table =
+      std::get_if<std::shared_ptr<const Table>>(&entries.at(foldCase(name)));
+  if (!table)
+    return Error("cannot change a view");
+  Schema numbered = (*table)->schema();
+  const TableRules rules{std::vector<TableRules::Column>(numbered.size())};
+  numbered.push_back({"row", TypeId::BigInt});
+  return Writable{name, *table, std::make_shared<SchemaOnly>(numbered), rules};
+}
+
 std::vector<std::string> Harness::names() {
   std::vector<std::string> known;
   known.reserve(entries.size());

@@ -19,6 +19,8 @@ public:
   std::vector<std::string> names() override;
   Expected<std::shared_ptr<const Table>>
   openFiles(const FileRequest &request) override;
+  Expected<Writable> findWritable(const std::string &name) override;
+  Expected<Cells> evaluate(BoundQuery) override { return Cells(); }
 
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
   /// Of the last statement that had one.

@@ -57,6 +57,8 @@ std::unique_ptr<Writer> makeCsvWriter(const WriterContext &context);
 std::unique_ptr<Writer> makeJsonWriter(const WriterContext &context);
 std::unique_ptr<Writer> makeJsonLinesWriter(const WriterContext &context);
 std::unique_ptr<Writer> makeMarkdownWriter(const WriterContext &context);
+/// Each value of the first column as a line, with no header.
+std::unique_ptr<Writer> makePlainWriter(const WriterContext &context);
 
 /// The columns' names, later repeats made distinct as `x_1`, `x_2`.
 std::vector<std::string> distinctNames(const std::vector<ColumnInfo> &columns);

@@ -119,7 +119,7 @@ struct Case {
 };
 /// `Any` and `All` compare their one operand with the query's rows.
 struct Subquery {
-  enum Kind : uint8_t { Scalar, Exists, Any, All };
+  enum Kind : uint8_t { Scalar, Array, Exists, Any, All };
   const Query *query = nullptr;
   Kind kind = Scalar;
   Comparison comparison = Comparison::Eq;

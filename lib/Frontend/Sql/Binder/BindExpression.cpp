@@ -312,8 +312,10 @@ Scalar Binder::bindSubquery(const ast::Subquery &node, const Expr &expr,
       row.push_back(scalars.read(column));
   }
 
-  const bool single = node.kind == ast::Subquery::Scalar;
-  if (single && scope.guarded)
+  const bool single = node.kind <= ast::Subquery::Array;
+  if (node.kind == ast::Subquery::Array)
+    row[0] = collectRows(rows.relation, row[0]);
+  else if (single && scope.guarded)
     row[0] = evaluateAtUse(rows.relation, row[0]);
   // `x < ALL (...)` is `NOT (x >= ANY (...))`.
   const bool all = node.kind == ast::Subquery::All;

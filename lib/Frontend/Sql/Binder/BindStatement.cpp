@@ -12,11 +12,26 @@ Expected<BoundStatement> bind(const StatementPtr &statement,
       .bindStatement(statement);
 }
 
+BoundQuery *queryOf(BoundStatement &statement) {
+  return std::visit(
+      []<typename T>(T &bound) -> BoundQuery * {
+        if constexpr (std::same_as<T, BoundQuery>)
+          return &bound;
+        else if constexpr (requires { bound.rows; })
+          return &bound.rows;
+        else
+          return nullptr;
+      },
+      statement);
+}
+
 Binder::Binder(std::span<const Value> parameters, Environment &environment,
                mlir::MLIRContext &context, SourceLocation start)
     : parameters(parameters), environment(environment),
       reporter(context, start), module(mlir::ModuleOp::create(reporter.loc())),
-      scalars(context, reporter), relations(*module, scalars) {}
+      scalars(context, reporter), relations(*module, scalars) {
+  scalars.zone = environment.zone;
+}
 
 Expected<BoundStatement> Binder::bindStatement(const StatementPtr &statement) {
   const auto &node = statement->node;
@@ -27,8 +42,20 @@ Expected<BoundStatement> Binder::bindStatement(const StatementPtr &statement) {
     bound = bindCreate(*create, statement);
   } else if (const auto *insert = std::get_if<ast::Insert>(&node)) {
     bound = bindInsert(*insert);
-  } else if (const auto *drop = std::get_if<ast::Drop>(&node)) {
-    bound = Drop{drop->names, drop->view, drop->ifExists};
+  } else if (const auto *copy = std::get_if<ast::CopyTo>(&node)) {
+    bound = bindCopyTo(*copy);
+  } else if (const auto *function = std::get_if<CreateFunction>(&node)) {
+    bound = *function;
+  } else if (const auto *functions = std::get_if<DropFunction>(&node)) {
+    bound = *functions;
+  } else if (const auto *change = std::get_if<ast::Change>(&node)) {
+    bound = bindChange(*change);
+  } else if (const auto *alter = std::get_if<ast::Alter>(&node)) {
+    bound = bindAlter(*alter);
+  } else if (const auto *truncate = std::get_if<Truncate>(&node)) {
+    bound = *truncate;
+  } else if (const auto *drop = std::get_if<Drop>(&node)) {
+    bound = *drop;
   } else {
     const auto &[setting, value] = std::get<ast::Set>(node);
     bound =
@@ -91,14 +118,17 @@ BoundStatement Binder::bindCreate(const ast::Create &create,
   const Name &name = create.name.name;
   const auto place = reporter.at(name.location);
   if (create.view) {
-    checkDistinctNames(bindViewQuery(create));
-    return CreateView{name, create.onConflict, View{statement}};
+    const Rows rows = bindViewQuery(create);
+    checkDistinctNames(rows);
+    return CreateView{name, create.onConflict, describeView(statement, rows)};
   }
   Rows rows =
       create.query ? bindQuery(*create.query, nullptr) : emptyTable(create);
   rename(rows, create.name);
   checkDistinctNames(rows);
-  return CreateTable{name, create.onConflict, finish(std::move(rows))};
+  TableRules rules = bindRules(create, rows);
+  return CreateTable{name, create.onConflict, finish(std::move(rows)),
+                     std::move(rules)};
 }
 
 /// The positions in `schema` of the columns that an INSERT lists.
@@ -148,14 +178,10 @@ Rows Binder::bindInsertedRows(const ast::Query &query, ArrayRef<Field> targets,
 
 Insert Binder::bindInsert(const ast::Insert &insert) {
   const Name &name = insert.target.name;
-  const Environment::Entry entry = findTable(name);
-  const auto *table = std::get_if<std::shared_ptr<const Table>>(&entry);
-  if (!table) {
-    reporter.fail(name.location,
-                  "cannot insert into the view " + inQuotes(name.text));
+  const std::shared_ptr<const Table> table = findWritable(name).table;
+  if (!table)
     return {};
-  }
-  const Schema &schema = (*table)->schema();
+  const Schema &schema = table->schema();
   const bool listed = !insert.target.columns.empty();
   std::vector<size_t> positions = findTargets(insert.target, schema);
   if (!listed)
@@ -163,14 +189,23 @@ Insert Binder::bindInsert(const ast::Insert &insert) {
   const auto targets = llvm::map_to_vector(
       positions, [&](size_t position) { return schema[position]; });
 
-  const Rows given = insert.query
-                         ? bindInsertedRows(*insert.query, targets, listed)
-                         : Rows{relations.oneRow()};
+  Rows given;
+  if (insert.files)
+    given = bindCopiedRows(*insert.files, targets);
+  else if (insert.byName)
+    given = bindRowsByName(insert, schema, positions);
+  else if (insert.query)
+    given = bindInsertedRows(*insert.query, targets, listed);
+  else
+    given = {relations.oneRow()};
   Rows rows{given.relation};
   for (const Field &field : schema)
-    rows.outputs.push_back({field.name, scalars.null(field.type)});
+    rows.outputs.push_back({field.name});
   for (const auto [output, position] : llvm::zip(given.outputs, positions))
     rows.outputs[position].value = output.value;
+  for (const auto [output, field] : llvm::zip(rows.outputs, schema))
+    if (!output.value)
+      output.value = bindDefault(field);
   return {name, finish(std::move(rows))};
 }
 

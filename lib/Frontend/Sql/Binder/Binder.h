@@ -237,6 +237,7 @@ private:
                        Surroundings around);
   std::shared_ptr<const Table> seriesTable(const SetCall &call);
   bool readsSet(Scalar value, ArrayRef<SetCall> calls);
+  Scalar collectRows(Relation &relation, Scalar value);
   Relation expandSets(Relation relation, std::vector<SetCall> calls);
   Scalar expandTogether(Relation &relation, std::vector<SetCall> calls,
                         bool keepEmpty);

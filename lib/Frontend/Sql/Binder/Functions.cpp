@@ -208,7 +208,8 @@ Scalar atTimeZone(ScalarBuilder &b, Arguments arguments) {
       {arguments[0], castTo(b, arguments[1], TypeId::TimestampTz)});
 }
 
-/// These take a zone last, which is the session's unless it is given.
+/// This and `series` take a zone last, which is the session's unless it is
+/// given.
 Scalar toJson(ScalarBuilder &b, Arguments arguments) {
   return arguments.size() == 1 && b.zone
              ? callGeneric(b, "to_json", {arguments[0], sessionZone(b)})
@@ -321,12 +322,17 @@ Scalar applyOperator(ScalarBuilder &b, StringRef symbol, Arguments operands) {
     return compareWithAny(b, operands);
   if (const Scalar result = applyToNumbers(b, symbol, operands))
     return result;
-  if (const Scalar result = callCheapest(b, symbol, operands))
-    return result;
   const auto isText = [](Scalar value) {
     return typeOf(value) == TypeId::Text;
   };
-  if (symbol == "||" && llvm::any_of(operands, isText))
+  // Beside a number, quoted text must not be taken for a list.
+  const bool joinsText = symbol == "||" && llvm::any_of(operands, isText);
+  if (!joinsText || llvm::all_of(operands, [](Scalar value) {
+        return typeOf(value).isString();
+      }))
+    if (const Scalar result = callCheapest(b, symbol, operands))
+      return result;
+  if (joinsText)
     return callCheapest(b, symbol,
                         {castTo(b, operands[0], TypeId::Text),
                          castTo(b, operands[1], TypeId::Text)});

@@ -47,12 +47,16 @@ public:
     if (error)
       return;
     if (view)
-      error.emplace("in view " + inQuotes(view->text) + ": " + message.str(),
+      error.emplace("in " + viewKind.str() + " " + inQuotes(view->text) + ": " +
+                        message.str(),
                     view->location);
     else
       error.emplace(message.str(), location);
   }
   const std::optional<Error> &failure() const { return error; }
+
+  /// What errors call the owner of a text that is not the script's.
+  llvm::StringRef viewKind = "view";
 
 private:
   mlir::StringAttr file;

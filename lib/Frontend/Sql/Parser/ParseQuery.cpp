@@ -9,7 +9,10 @@ using ast::Query;
 bool Grammar::atQuery(size_t ahead) const {
   if (peek(ahead).is("values"))
     return peek(ahead + 1).is("(");
-  if (peek(ahead).is("describe"))
+  if (atAny({"pivot", "unpivot", "summarize"}, ahead) &&
+      peek(ahead + 1).is("("))
+    return true;
+  if (atAny({"describe", "pivot", "unpivot", "summarize"}, ahead))
     return atName(ahead + 1) || peek(ahead + 1).kind == Token::String ||
            atAny({"select", "from", "with"}, ahead + 1);
   return atAny({"select", "with", "from", "table"}, ahead) ||
@@ -124,6 +127,15 @@ Query *Grammar::parseQueryTerm() {
                      ast::Describe{atQuery()
                                        ? ast::TableRef{parseQuery(), location}
                                        : parseTableSource()});
+  if (accept("summarize"))
+    return makeQuery(location,
+                     ast::Summarize{atQuery()
+                                        ? ast::TableRef{parseQuery(), location}
+                                        : parseTableSource()});
+  if (accept("pivot"))
+    return makeQuery(location, parsePivot());
+  if (accept("unpivot"))
+    return makeQuery(location, parseUnpivot());
   if (accept("show tables"))
     return makeQuery(location, ast::ShowTables{});
   if (at("show"))

@@ -37,18 +37,30 @@ Grammar::Grammar(std::vector<Token> tokens, Statement &statement)
 }
 
 void Grammar::parseStatement() {
-  refuse({"alter",     "analyze",  "attach",
-          "begin",     "call",     "comment",
-          "commit",    "copy",     "delete",
-          "execute",   "explain",  "grant",
-          "merge",     "pivot",    "pragma",
-          "prepare",   "rollback", "start transaction",
-          "summarize", "truncate", "unpivot",
-          "update",    "vacuum"});
-  if (accept("create"))
+  statement.explain = parseExplain();
+  refuse({"analyze", "attach", "begin", "call", "comment", "commit", "execute",
+          "grant", "merge", "pragma", "prepare", "reindex", "rollback",
+          "start transaction", "vacuum"});
+  if (atCreateFunction())
+    statement.node = parseCreateFunction();
+  else if (accept("drop function"))
+    statement.node = parseDropFunction();
+  else if ((peek(1).is("index") || peek(1).is("unique")) && accept("create"))
+    statement.node = parseCreateIndex();
+  else if (accept("create"))
     statement.node = parseCreate();
   else if (accept("insert"))
     statement.node = parseInsert();
+  else if (accept("copy"))
+    parseCopy();
+  else if (accept("update"))
+    statement.node = parseUpdate();
+  else if (accept("delete"))
+    statement.node = parseDelete();
+  else if (accept("truncate"))
+    statement.node = parseTruncate();
+  else if (accept("alter"))
+    statement.node = parseAlter();
   else if (accept("drop"))
     statement.node = parseDrop();
   else if (accept("set"))
@@ -63,9 +75,8 @@ void Grammar::parseStatement() {
 
 /// Returns whether it was VIEW.
 bool Grammar::parseTableOrView(std::string_view verb) {
-  refuse({"database", "function", "index", "macro", "materialized view",
-          "recursive view", "schema", "sequence", "trigger", "type",
-          "unique index"},
+  refuse({"database", "macro", "materialized view", "recursive view", "schema",
+          "sequence", "trigger", "type"},
          verb);
   if (accept("view"))
     return true;
@@ -75,6 +86,11 @@ bool Grammar::parseTableOrView(std::string_view verb) {
 }
 
 Name Grammar::parseTableName() {
+  if (accept("information_schema .")) {
+    Name name = parseLabel("a table name");
+    name.text.insert(0, kInformationSchema);
+    return name;
+  }
   // The default schemas of PostgreSQL and DuckDB both name the only one.
   if (!accept("public ."))
     accept("main .");
@@ -113,25 +129,6 @@ ast::Create Grammar::parseCreate() {
   return create;
 }
 
-void Grammar::parseColumnDefinitions(ast::Create &create) {
-  constexpr std::string_view kConstraint = "the constraint ";
-  expect("(");
-  do {
-    refuseAt("constraint", "constraints");
-    refuse({"primary key", "foreign key"}, kConstraint);
-    if (peek(1).is("("))
-      refuse({"unique", "check"}, kConstraint);
-    create.name.columns.push_back(parseName("a column name"));
-    create.types.push_back(parseType().type);
-    accept("null");
-    refuseAt("constraint", "constraints");
-    refuse({"not null", "primary key", "unique", "check", "references"},
-           kConstraint);
-    refuse({"default", "generated", "collate"});
-  } while (continuesList());
-  expect(")");
-}
-
 ast::Insert Grammar::parseInsert() {
   ast::Insert insert;
   refuse({"or replace", "or ignore"}, "INSERT ");
@@ -139,33 +136,39 @@ ast::Insert Grammar::parseInsert() {
   insert.target.name = parseTableName();
   if (at("(") && !atQueryInParentheses())
     insert.target.columns = parseColumnNames();
-  refuse({"by name"}, "INSERT ");
-  if (!accept("default values"))
+  if (!accept("by position"))
+    insert.byName = insert.target.columns.empty() && accept("by name");
+  if (insert.byName || !accept("default values"))
     insert.query = parseQuery();
   refuse({"on conflict", "returning"});
   return insert;
 }
 
-ast::Drop Grammar::parseDrop() {
-  ast::Drop drop;
-  drop.view = parseTableOrView("DROP ");
+Drop Grammar::parseDrop() {
+  Drop drop{.index = accept("index")};
+  drop.view = !drop.index && parseTableOrView("DROP ");
   drop.ifExists = accept("if exists");
   do
     drop.names.push_back(parseTableName());
   while (accept(","));
-  refuse({"cascade", "restrict"});
+  if (accept("cascade"))
+    drop.views = Drop::Views::Cascade;
+  else if (accept("restrict"))
+    drop.views = Drop::Views::Restrict;
   return drop;
 }
 
 ast::Set Grammar::parseSet() {
-  refuse({"time zone", "local"}, "SET ");
+  refuse({"local"}, "SET ");
   accept("session");
-  ast::Set set{parseName("a setting")};
-  if (!accept("=") && !accept("to"))
+  const SourceLocation location = peek().location;
+  const bool isZone = accept("time zone");
+  ast::Set set{isZone ? Name{"timezone", location} : parseName("a setting")};
+  if (!isZone && !accept("=") && !accept("to"))
     failExpecting("\"=\" or TO");
-  if (accept("default"))
+  if (accept("default") || (isZone && accept("local")))
     return set;
-  if (atName() || at("on")) {
+  if ((atName() && !atInterval()) || at("on")) {
     const Name word = parseLabel("a value");
     set.value = make(word.location, ast::Literal{word.text});
   } else {

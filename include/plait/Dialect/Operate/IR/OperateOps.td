@@ -98,7 +98,8 @@ def Operate_ScanInitOp
   let description = [{
     Batches have the columns `cols`. The scan itself tests the conditions of
     `filters`, which read the columns `tested`. For each of `joins` it may drop
-    the rows whose field at the same place in `join_fields` is no key there.
+    the rows that have no partner there, judging by one key: the one that
+    `join_keys` gives at the same place, which is the field in `join_fields`.
   }];
   let arguments = (ins Variadic<Operate_HashJoinType>:$joins,
                        Operate_Count:$batch_size,
@@ -106,6 +107,7 @@ def Operate_ScanInitOp
                        StrAttr:$table,
                        OptionalAttr<Operate_FieldsAttr>:$tested,
                        OptionalAttr<DenseI32ArrayAttr>:$join_fields,
+                       OptionalAttr<DenseI32ArrayAttr>:$join_keys,
                        UnitAttr:$lasting_strings);
   let regions = (region MaxSizedRegion<1>:$filters);
   let assemblyFormat = [{
@@ -239,11 +241,12 @@ def Operate_PlainAggregateSinkOp : Operate_SinkOp<"plainAggregate", "result",
 }
 
 def Operate_GroupAggregateInitOp : Operate_InitOp<"groupAggregate",
-    Operate_GroupAggregateType, (ins UnitAttr:$dense)> {
+    Operate_GroupAggregateType, (ins UnitAttr:$dense, UnitAttr:$large)> {
   let summary = "A worker's groups";
   let description = [{
     They lie in a hash table or, if `dense`, in an array with a place for every
-    combination of keys.
+    combination of keys. If they are too `large` for the cache, it pays to
+    prefetch them.
   }];
   let hasVerifier = 1;
 }
@@ -277,7 +280,8 @@ def Operate_HashJoinProbeOp : Operate_NamingOp<"hashJoinProbe", "joined",
     A partner has the keys that `keys` yields, and passes `conditions`, which
     see the columns of both rows. In a flagged join, it is flagged. After the
     keys come the bounds on the schema's ranks, which `conditions` must imply.
-    They only save work: a rank or a bound that raises rules nothing out.
+    They only save work: a rank or a bound that raises rules nothing out. If the
+    table is too `large` for the cache, it pays to prefetch from it.
 
     | Kind | Result |
     |---|---|
@@ -292,7 +296,7 @@ def Operate_HashJoinProbeOp : Operate_NamingOp<"hashJoinProbe", "joined",
   }];
   let arguments = (ins Operate_ProbeKind:$kind, Operate_BatchType:$batch,
                        Operate_HashJoinType:$state,
-                       OptionalAttr<Sql_ColumnAttr>:$marker);
+                       OptionalAttr<Sql_ColumnAttr>:$marker, UnitAttr:$large);
   let regions = (region Sql_Expressions:$keys, Sql_Conditions:$conditions);
   let assemblyFormat = [{
     $kind `(` $batch `,` $state `)` (`marker` $marker^)? `keys` $keys

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-namespace plait::engine {
+namespace plait {
 
 /// Adds the seconds for which it lives to a total.
 class Stopwatch {
@@ -19,4 +19,4 @@ private:
   Clock::time_point start = Clock::now();
 };
 
-} // namespace plait::engine
+} // namespace plait
