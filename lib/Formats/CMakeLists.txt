@@ -3,6 +3,7 @@ add_plait_library(PlaitFormats
   Arrow/Export.cpp
   Arrow/Import.cpp
   Arrow/NestedReader.cpp
+  Arrow/IpcTable.cpp
   Csv/CsvFiles.cpp
   Csv/CsvLines.cpp
   Csv/CsvTable.cpp
@@ -12,6 +13,10 @@ add_plait_library(PlaitFormats
   Files.cpp
   FormatNames.cpp
   InputFile.cpp
+  Json/JsonTable.cpp
+  Json/Parser.cpp
+  Json/Records.cpp
+  Json/Shape.cpp
   Options.cpp
   Parquet/AccountedPool.cpp
   Parquet/ChunkReader.cpp
@@ -22,6 +27,7 @@ add_plait_library(PlaitFormats
   Parquet/PageValues.cpp
   Parquet/ParquetFile.cpp
   Parquet/ParquetTable.cpp
+  Parquet/SkippedRows.cpp
   PathColumns.cpp
   SchemaUnion.cpp
   Text/BlockFeed.cpp

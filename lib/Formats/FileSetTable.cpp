@@ -27,6 +27,11 @@ public:
                                      : storage::Bounds();
   }
 
+  void offer(const ScanFilter &filter,
+             const storage::BoundsTest &mayPass) override {
+    inner->offer(filter, mayPass);
+  }
+
   size_t nextRows() override {
     const size_t rows = inner->nextRows();
     if (rows == 0)
@@ -72,14 +77,13 @@ std::unique_ptr<Scan> FileSetTable::scan(ScanRequest request,
   for (const ScanColumn &column : request.columns)
     columns.insert(column.column);
   std::vector<ScanFilter> onPaths;
-  for (const ScanFilter &filter : request.filters) {
+  for (const ScanFilter &filter : std::exchange(request.filters, {})) {
     columns.insert(filter.column);
     if (filter.column < ownColumns)
-      pass->filters.push_back(filter);
+      request.filters.push_back(filter);
     else
       onPaths.push_back({filter.column - ownColumns, filter.test});
   }
-  request.filters = pass->filters;
   pass->extent = {paths.select(std::move(onPaths)),
                   {columns.begin(), columns.lower_bound(ownColumns)}};
   {
@@ -88,8 +92,7 @@ std::unique_ptr<Scan> FileSetTable::scan(ScanRequest request,
   }
   return storage::scanSlices(
       *this, std::move(request), memory,
-      [this, pass, &memory,
-       open = format->read(pass->extent, pass->filters, memory)] {
+      [this, pass, &memory, open = format->read(pass->extent, memory)] {
         return std::make_unique<Source>(*this, pass, open(), memory);
       });
 }

@@ -46,7 +46,6 @@ private:
 
   struct Pass {
     Extent extent;
-    std::vector<ScanFilter> filters;
     std::atomic<bool> sawEnd = false;
     /// Those that have been asked for, and not read to their end.
     std::atomic<uint64_t> openMorsels = 0;

@@ -36,11 +36,9 @@ public:
     return {};
   }
 
-  /// Starts a pass. `filters`, which outlive it, may serve to skip rows. It
-  /// throws `Error` at any value in `extent` that refutes a guessed type, even
-  /// in a row that nobody asks for.
-  virtual SourceFactory read(Extent extent, std::span<const ScanFilter> filters,
-                             MemoryAccount &memory) const = 0;
+  /// Starts a pass. It throws `Error` at any value in `extent` that refutes a
+  /// guessed type, even in a row that nobody asks for.
+  virtual SourceFactory read(Extent extent, MemoryAccount &memory) const = 0;
 
   /// Whether values that have not been seen could change a column's type.
   virtual bool isGuessed(size_t column) const { return false; }

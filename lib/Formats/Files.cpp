@@ -1,10 +1,12 @@
 #include "plait/Formats/Files.h"
 
+#include "Arrow/IpcTable.h"
 #include "Csv/CsvTable.h"
 #include "FileSetTable.h"
 #include "FormatNames.h"
 #include "Parquet/ParquetTable.h"
 #include "plait/Support/Error.h"
+#include "Json/JsonTable.h"
 
 #include <format>
 
@@ -71,10 +73,12 @@ private:
                                               Options &options) const {
     if (format == "csv")
       return openCsv(files, request, options, *memory);
+    if (format == "json")
+      return openJson(files, request, options, *memory);
     options.rejectOthers();
     if (!request.isCopy && (!request.columns.empty() || !request.types.empty()))
       throw Error(std::format("the types of {} cannot be declared", format));
-    return openParquet(files);
+    return format == "arrow" ? openArrow(files) : openParquet(files);
   }
 
   void adopt(std::shared_ptr<const FileTable> format) {

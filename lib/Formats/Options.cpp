@@ -96,6 +96,16 @@ std::string readEncoding(Options &options) {
   return name == "latin-1" ? "latin1" : name;
 }
 
+std::vector<MomentFormat> readMomentFormats(Options &options) {
+  std::vector<MomentFormat> formats;
+  for (const auto &format :
+       {options.text({"date_format", "dateformat"}),
+        options.text({"timestamp_format", "timestampformat"})})
+    if (format)
+      formats.emplace_back(*format);
+  return formats;
+}
+
 size_t findDeclared(const std::vector<std::string> &columns,
                     const std::string &name, size_t index) {
   if (name.empty() && index >= columns.size())

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "Text/Literals.h"
 #include "plait/Support/Value.h"
 
 #include <initializer_list>
@@ -43,6 +44,9 @@ private:
 
 /// The option `encoding`, as iconv names it; empty for UTF-8.
 std::string readEncoding(Options &options);
+
+/// The options `date_format` and `timestamp_format`.
+std::vector<MomentFormat> readMomentFormats(Options &options);
 
 /// The column that the `index`th entry of the option `types` is about: the one
 /// called `name` or, if that is empty, the one at `index`. Throws `Error`.

@@ -50,6 +50,11 @@ bool FilterChain::enterMorsel(SliceSource &source) {
       return false;
     step.passesMorsel = verdict == Verdict::All;
   }
+  for (const Step &step : steps)
+    if (!step.passesMorsel)
+      source.offer(*step.filter->original, [&](const Bounds &bounds) {
+        return judge(*step.filter, bounds) != Verdict::None;
+      });
   return true;
 }
 

@@ -12,6 +12,7 @@ struct CompiledFilter {
   std::unique_ptr<const Predicate> predicate;
   /// Whether a reader may leave the filter out.
   bool isHint = false;
+  const ScanFilter *original = nullptr;
 };
 
 /// Reads each column of a source's current rows once.

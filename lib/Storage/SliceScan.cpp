@@ -16,7 +16,8 @@ struct SliceScan final : Scan {
           {.column = filter.column,
            .predicate = compilePredicate(
                filter, table.schema()[filter.column].type.physical()),
-           .isHint = std::holds_alternative<KeyFilter>(filter.test)});
+           .isHint = std::holds_alternative<KeyFilter>(filter.test),
+           .original = &filter});
   }
 
   std::unique_ptr<MorselReader> openReader() override;

@@ -7,6 +7,9 @@
 
 namespace plait::storage {
 
+/// Whether any row within some bounds may pass a filter.
+using BoundsTest = std::function<bool(const Bounds &)>;
+
 /// All that a kind of table writes in order to be scanned: one thread's walk
 /// over its rows. `scanSlices` adds the filters and fills the batches.
 class SliceSource {
@@ -19,6 +22,10 @@ public:
 
   /// What is known of a column in this morsel.
   virtual Bounds bounds(size_t column) { return {}; }
+
+  /// Offers, before the morsel's first rows, a filter that its bounds leave
+  /// open. A source that knows more may then leave out rows that would fail.
+  virtual void offer(const ScanFilter &filter, const BoundsTest &mayPass) {}
 
   /// Goes to the morsel's next rows, and counts them: at most `kBatchSize`, and
   /// 0 at its end.

@@ -68,11 +68,7 @@ void CsvFiles::readOptions(Options &options, CsvHints &hints) {
   if (const auto point =
           options.choice({"decimal", "decimal_separator"}, {".", ","}))
     conventions.point = conventions.likelyPoint = point->front();
-  for (const auto &format :
-       {options.text({"date_format", "dateformat"}),
-        options.text({"timestamp_format", "timestampformat"})})
-    if (format)
-      conventions.formats.emplace_back(*format);
+  conventions.formats = readMomentFormats(options);
   nulls = options.texts({"nullstr", "null"});
   conventions.usesNullWords = nulls.empty() && hints.types.empty();
   if (nulls.empty())
@@ -98,14 +94,13 @@ CsvFiles::Sample CsvFiles::sample(CsvFile &file, const CsvHints &hints,
   Sample sample{std::vector<Evidence>(names.size()), 0, head.isWholeFile()};
   const auto rows = std::make_unique<CsvRows>(*this, memory);
   rows->open(file, text, file.text.start);
+  size_t total = 0;
   while (const size_t count = rows->next()) {
-    sample.estimatedRows += static_cast<double>(count);
+    total += count;
     for (size_t field = 0; field < names.size(); ++field)
       sample.evidence[field].add(rows->cells(field), conventions);
   }
-  if (!head.isWholeFile())
-    sample.estimatedRows *=
-        head.estimateSize() / static_cast<double>(text.size() + 1);
+  sample.estimatedRows = head.extrapolate(total, text.size());
   return sample;
 }
 

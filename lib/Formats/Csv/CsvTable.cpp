@@ -13,8 +13,7 @@ public:
 
   const Schema &schema() const noexcept override { return fields; }
   double estimateRows() const noexcept override { return files->estimatedRows; }
-  SourceFactory read(Extent extent, std::span<const ScanFilter>,
-                     MemoryAccount &memory) const override;
+  SourceFactory read(Extent extent, MemoryAccount &memory) const override;
 
   bool isGuessed(size_t column) const override {
     return !files->isWhollySampled && !readings[column].acceptsAll() &&
@@ -129,7 +128,6 @@ std::vector<size_t> CsvTable::guessedIn(const Extent &extent) const {
 }
 
 FileTable::SourceFactory CsvTable::read(Extent extent,
-                                        std::span<const ScanFilter>,
                                         MemoryAccount &memory) const {
   return [this, &memory, guessed = guessedIn(extent),
           feed = std::make_shared<BlockFeed>(*files, extent.files, memory)] {

@@ -7,20 +7,12 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "Csv/Tokenizer.cpp"
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+
+#include "Text/ByteMasks-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace plait::formats::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
-
-/// Each bit becomes the parity of those up to it.
-HWY_INLINE uint64_t prefixParity(uint64_t bits) {
-  for (int shift = 1; shift < 64; shift *= 2)
-    bits ^= bits << shift;
-  return bits;
-}
 
 /// Finds what lies outside quotes, for 64 bytes at a time, a bit for each.
 class WordScanner {
@@ -33,10 +25,7 @@ public:
     const size_t left = text.size() - offset;
     const uint64_t present = left < 64 ? (uint64_t{1} << left) - 1 : ~0ULL;
     const auto find = [&](char byte) HWY_ATTR {
-      return match(offset,
-                   [&](auto d, auto bytes)
-                       HWY_ATTR { return hn::Eq(bytes, hn::Set(d, byte)); }) &
-             present;
+      return findByte(text.data() + offset, left, byte);
     };
     const uint64_t returns = find('\r');
     breaks = returns | find('\n');
@@ -51,7 +40,7 @@ public:
   }
 
   HWY_INLINE bool isAscii(size_t offset) const {
-    return match(offset, [](auto d, auto bytes) HWY_ATTR {
+    return matchBytes(text.data() + offset, [](auto d, auto bytes) HWY_ATTR {
              return hn::Lt(bytes, hn::Zero(d));
            }) == 0;
   }
@@ -68,22 +57,12 @@ public:
   std::optional<CsvTokens::Fault> fault;
 
 private:
-  template <typename Test>
-  HWY_INLINE uint64_t match(size_t offset, const Test &test) const {
-    const hn::CappedTag<int8_t, 64> d;
-    const auto *bytes = reinterpret_cast<const int8_t *>(text.data() + offset);
-    uint64_t bits = 0;
-    for (size_t lane = 0; lane < 64; lane += hn::MaxLanes(d))
-      bits |= hn::BitsFromMask(d, test(d, hn::LoadU(d, bytes + lane))) << lane;
-    return bits;
-  }
-
   /// Takes every quote to open or close, and then drops, one by one, those that
   /// would open in the middle of a field.
   HWY_INLINE uint64_t findQuoted(size_t offset, uint64_t quotes,
                                  uint64_t present) {
     if (dialect.escape != dialect.quote)
-      quotes = dropEscaped(offset, quotes);
+      quotes = dropEscaped(text, offset, quotes, dialect.escape);
     const uint64_t starts = separators << 1 | afterSeparator;
     uint64_t quoted = prefixParity(quotes) ^ inside;
     const auto closed = [&] { return (quotes & ~quoted) << 1 | afterClosing; };
@@ -105,16 +84,6 @@ private:
     afterClosing = (quotes & ~quoted) >> 63;
     inside = -(quoted >> 63);
     return quoted;
-  }
-
-  uint64_t dropEscaped(size_t offset, uint64_t quotes) const {
-    for (uint64_t rest = quotes; rest != 0; rest &= rest - 1) {
-      const std::string_view before =
-          text.substr(0, offset + std::countr_zero(rest));
-      if ((before.size() - 1 - before.find_last_not_of(dialect.escape)) % 2)
-        quotes ^= rest & -rest;
-    }
-    return quotes;
   }
 
   bool isSeparator(size_t offset) const {

@@ -18,6 +18,12 @@ struct ChunkStatistics {
   storage::Bounds bounds() const;
 };
 
+/// The same for each page, in order. Empty without a sound page index.
+std::vector<ChunkStatistics> readPageIndex(parquet::ParquetFileReader &reader,
+                                           const RowGroup &group,
+                                           const ParquetColumn &column,
+                                           LogicalType type);
+
 /// The same for one column of all row groups.
 struct FooterStatistics {
   /// What cannot be read is left unknown.

@@ -5,6 +5,7 @@
 #include "FooterStatistics.h"
 #include "NestedColumns.h"
 #include "SchemaUnion.h"
+#include "SkippedRows.h"
 #include "plait/Storage/SliceScan.h"
 #include "plait/Support/Error.h"
 
@@ -31,8 +32,7 @@ public:
   }
   std::optional<double> estimateSelectivity(
       std::span<const ScanFilter> filters) const noexcept override;
-  SourceFactory read(Extent extent, std::span<const ScanFilter> filters,
-                     MemoryAccount &memory) const override;
+  SourceFactory read(Extent extent, MemoryAccount &memory) const override;
 
   std::span<const RowGroup> rowGroups() const { return groups; }
   size_t positionOf(const ParquetFile &file) const {
@@ -86,6 +86,7 @@ public:
     morsel = wanted[position];
     group = groups[morsel];
     first = end = 0;
+    skipped.clear();
     group.file->input.checkUnchanged();
     return true;
   }
@@ -96,8 +97,21 @@ public:
     return table.footersOn(column).chunks[morsel].bounds();
   }
 
+  void offer(const ScanFilter &filter,
+             const storage::BoundsTest &mayPass) override {
+    const auto &stored = group.file->columns[filter.column];
+    const Field &field = table.schema()[filter.column];
+    group.file->input.reading(
+        [&] {
+          if (stored && SkippedRows::canTell(group, *stored, filter))
+            skipped.add(openFile(), group, *stored, field.type, filter,
+                        mayPass);
+        },
+        field.name);
+  }
+
   size_t nextRows() override {
-    first = end;
+    first = skipped.firstKept(end);
     end = std::min<uint64_t>(first + kBatchSize, group.rows);
     if (first == end)
       group.file->input.checkUnchanged();
@@ -131,11 +145,15 @@ private:
     return *nestedChunks[column];
   }
 
-  std::unique_ptr<ChunkReader> openChunk(size_t column,
-                                         const ParquetColumn &stored) {
+  parquet::ParquetFileReader &openFile() {
     if (!reader)
       reader = group.file->open(pool);
-    const auto pages = reader->RowGroup(group.index);
+    return *reader;
+  }
+
+  std::unique_ptr<ChunkReader> openChunk(size_t column,
+                                         const ParquetColumn &stored) {
+    const auto pages = openFile().RowGroup(group.index);
     if (std::cmp_not_equal(
             pages->metadata()->ColumnChunk(stored.leaf)->num_values(),
             group.rows))
@@ -165,6 +183,7 @@ private:
   std::vector<std::unique_ptr<NestedChunkReader>> nestedChunks;
   uint64_t morsel = 0;
   RowGroup group;
+  SkippedRows skipped;
   uint64_t first = 0;
   uint64_t end = 0;
 };
@@ -217,7 +236,6 @@ std::optional<double> ParquetTable::estimateSelectivity(
 }
 
 FileTable::SourceFactory ParquetTable::read(Extent extent,
-                                            std::span<const ScanFilter> filters,
                                             MemoryAccount &memory) const {
   std::vector<size_t> wanted;
   for (size_t group = 0; group < groups.size(); ++group)

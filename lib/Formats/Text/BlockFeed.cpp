@@ -23,7 +23,7 @@ char *emptyBlock(TextBlock &block) {
 bool BlockFeed::take(uint64_t position, TextBlock &block) try {
   std::shared_ptr<TextStream> unread;
   bool ended = false;
-  inTurn(claimTurn, position, [&] {
+  claiming.take(position, [&] {
     ended = !stream && nextFile == files.size();
     if (!ended)
       unread = claim(block);
@@ -36,7 +36,7 @@ bool BlockFeed::take(uint64_t position, TextBlock &block) try {
   }
   if (block.isLast || block.text.size() < kBlockSize)
     records.textOf(block.file).input.checkUnchanged();
-  inTurn(joinTurn, position, [&] { joinWithRest(block); });
+  joining.take(position, [&] { joinWithRest(block); });
   return true;
 } catch (...) {
   abandon();
@@ -100,24 +100,9 @@ void BlockFeed::joinWithRest(TextBlock &block) {
                             kLongestRecord >> 20));
 }
 
-void BlockFeed::inTurn(uint64_t &turn, uint64_t position,
-                       const std::function<void()> &step) {
-  std::unique_lock lock(mutex);
-  turnEnded.wait(lock, [&] { return turn == position || failure; });
-  if (failure)
-    std::rethrow_exception(failure);
-  lock.unlock();
-  step();
-  lock.lock();
-  ++turn;
-  turnEnded.notify_all();
-}
-
 void BlockFeed::abandon() {
-  const std::scoped_lock lock(mutex);
-  if (!failure)
-    failure = std::current_exception();
-  turnEnded.notify_all();
+  claiming.abandon();
+  joining.abandon();
 }
 
 void BlockFeed::drain(MemoryAccount &memory, const Checkpoint &checkpoint,

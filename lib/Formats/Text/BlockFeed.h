@@ -2,9 +2,7 @@
 
 #include "FileTable.h"
 #include "TextFile.h"
-
-#include <condition_variable>
-#include <mutex>
+#include "Turns.h"
 
 namespace plait::formats {
 
@@ -60,23 +58,17 @@ private:
   /// Gives the stream, if reading it is left to the caller.
   std::shared_ptr<TextStream> claim(TextBlock &block);
   void joinWithRest(TextBlock &block);
-  void inTurn(uint64_t &turn, uint64_t position,
-              const std::function<void()> &step);
   void abandon();
 
   const RecordFiles &records;
   std::vector<size_t> files;
 
-  std::mutex mutex;
-  std::condition_variable turnEnded;
-  std::exception_ptr failure;
-
-  uint64_t claimTurn = 0;
+  Turns claiming;
   size_t nextFile = 0;
   std::shared_ptr<TextStream> stream;
   uint64_t nextOffset = 0;
 
-  uint64_t joinTurn = 0;
+  Turns joining;
   Bytes rest;
   /// How much of `rest` is known to hold no whole record.
   size_t searched = 0;

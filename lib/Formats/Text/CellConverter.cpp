@@ -34,8 +34,7 @@ std::string excerpt(std::string_view text) {
 CellConverter::CellConverter(const Reading &reading,
                              const Conventions &conventions,
                              MemoryAccount &memory)
-    : reading(reading), conventions(conventions),
-      values(storage::allocateValues(memory, reading.type.physical())),
+    : reading(reading), conventions(conventions), memory(memory),
       strings(memory) {}
 
 template <typename T, typename Quick>
@@ -48,6 +47,8 @@ void CellConverter::convertEach(std::span<const std::string_view> cells,
 }
 
 storage::Slice CellConverter::convert(std::span<const std::string_view> cells) {
+  if (values.size() == 0)
+    values = storage::allocateValues(memory, reading.type.physical());
   valid.fill(~uint64_t{0});
   hasNulls = false;
   strings.reset();
@@ -107,26 +108,37 @@ void CellConverter::convertNumbers(std::span<const std::string_view> cells) {
 }
 
 void CellConverter::convertSlowly(std::string_view cell, size_t row) {
-  const std::string_view trimmed = trimBlanks(cell);
-  const bool isMissing = conventions.isMissing(trimmed);
-  std::optional<Datum> value;
-  if (!cell.data() || (isMissing && !reading.type.isString())) {
+  const std::optional<Datum> value = read(cell, row);
+  if (!value) {
     valid[row / 64] &= ~(uint64_t{1} << row % 64);
     hasNulls = true;
-    value.emplace();
-  } else if (reading.basis == Basis::Inferred) {
-    value = readInferred(trimmed);
-  } else if (reading.basis == Basis::Declared) {
-    value = readDeclared(reading.type.isString() ? cell : trimmed);
-  } else if (reading.basis == Basis::NoValues && isMissing) {
-    value = Datum::of(StringView(cell));
-  } else if (reading.basis == Basis::Ambiguous) {
-    // The error should show a cell that is in doubt.
-    value = readInferred(trimmed);
   }
+  value.value_or(Datum()).store(reading.type.physical(), values.data(), row);
+}
+
+std::optional<Datum> CellConverter::convertOne(std::string_view cell) {
+  if (reading.basis == Basis::Declared)
+    strings.reset();
+  return read(cell, 0);
+}
+
+std::optional<Datum> CellConverter::read(std::string_view cell, size_t row) {
+  if (!cell.data())
+    return std::nullopt;
+  const std::string_view trimmed = trimBlanks(cell);
+  const bool isMissing = conventions.isMissing(trimmed);
+  if (reading.acceptsAll() || (reading.basis == Basis::NoValues && isMissing))
+    return Datum::of(StringView(cell));
+  if (isMissing && reading.type != TypeId::Blob)
+    return std::nullopt;
+  std::optional<Datum> value;
+  if (reading.basis == Basis::Declared)
+    value = readDeclared(reading.type.isString() ? cell : trimmed);
+  else if (reading.basis != Basis::NoValues)
+    value = readInferred(trimmed);
   if (!value)
     throw Misfit{row, explainMisfit(trimmed)};
-  value->store(reading.type.physical(), values.data(), row);
+  return value;
 }
 
 std::optional<Datum> CellConverter::readInferred(std::string_view cell) const {
@@ -204,7 +216,7 @@ std::string CellConverter::explainMisfit(std::string_view cell) const {
   if (moment && moment->dayFirst != moment->monthFirst)
     return std::format(
         "{0} is ambiguous: {1} whether the day or the month comes first; "
-        "settle it with read_csv's date_format = '%d{2}%m{2}%Y' or "
+        "settle it with the option date_format = '%d{2}%m{2}%Y' or "
         "'%m{2}%d{2}%Y'",
         value, isAmbiguous ? "no date in the column shows" : "no option says",
         cell[cell.find_first_of("/-")]);

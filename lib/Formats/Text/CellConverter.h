@@ -23,6 +23,10 @@ public:
   /// long as the cells.
   storage::Slice convert(std::span<const std::string_view> cells);
 
+  /// Takes any one cell, and gives nothing for NULL. The value lasts until the
+  /// next call, and as long as the cell.
+  std::optional<Datum> convertOne(std::string_view cell);
+
 private:
   /// `quick(cell, value)` takes the usual spellings, and leaves the others.
   template <typename T, typename Quick>
@@ -30,6 +34,7 @@ private:
   void convertNumbers(std::span<const std::string_view> cells);
   void convertSlowly(std::string_view cell, size_t row);
 
+  std::optional<Datum> read(std::string_view cell, size_t row);
   std::optional<Datum> readInferred(std::string_view cell) const;
   std::optional<Datum> readNumber(std::string_view cell) const;
   std::optional<Datum> readMoment(std::string_view cell) const;
@@ -42,6 +47,7 @@ private:
 
   Reading reading;
   const Conventions &conventions;
+  MemoryAccount &memory;
   Buffer values;
   Arena strings;
   storage::RowMask valid;

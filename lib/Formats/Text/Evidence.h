@@ -32,7 +32,7 @@ struct Reading {
     Inferred,  ///< A cell fits only if it would not have changed the reading.
     Declared,  ///< A cell fits if a cast takes it.
     NoValues,  ///< Text, until a cell has a value.
-    Ambiguous, ///< Two readings fit, and differ.
+    Ambiguous, ///< Two readings fit. A cell on which they differ does not.
   };
 
   bool operator==(const Reading &) const = default;
@@ -65,6 +65,9 @@ public:
   bool hasValues() const { return has(kValue); }
   /// Whether no further cell can change the conclusion.
   bool isText() const { return has(kText); }
+  void ruleOutNumbersAndBooleans() {
+    facts |= kNoBoolean | kNoPointNumber | kNoCommaNumber;
+  }
   void settleOnText() { facts = kText; }
   /// The decimal mark, if the cells prove it.
   char provenPoint() const;

@@ -201,6 +201,11 @@ bool TextHead::grow() {
   return true;
 }
 
+double TextHead::extrapolate(size_t rows, size_t size) const {
+  return static_cast<double>(rows) *
+         (ended ? 1 : stream.estimateSize() / static_cast<double>(size + 1));
+}
+
 void endLastLine(Bytes &text) {
   if (!viewOf(text).ends_with('\n') && !viewOf(text).ends_with('\r'))
     text.push('\n');

@@ -59,7 +59,8 @@ public:
   std::string_view text() const { return viewOf(bytes).substr(mark); }
   uint64_t offsetOf(const char *place) const { return place - bytes.data(); }
   bool isWholeFile() const { return ended; }
-  double estimateSize() const { return stream.estimateSize(); }
+  /// The rows of the file, if `size` bytes hold `rows`.
+  double extrapolate(size_t rows, size_t size) const;
 
 private:
   TextStream stream;
