@@ -6,11 +6,13 @@ add_plait_library(PlaitRuntime
   Execution.cpp
   HashAggregation.cpp
   HashJoin.cpp
+  KeySet.cpp
   OrderedBuffer.cpp
   PipelineRun.cpp
   Query.cpp
   RankedBuckets.cpp
   Rows.cpp
+  RunLeaders.cpp
   Sort.cpp
   SortedBuffer.cpp
   TableFeed.cpp

@@ -28,9 +28,10 @@ uint64_t entryFor(const std::byte *row) {
   return reinterpret_cast<uintptr_t>(row) << abi::kTagBits;
 }
 
-/// The greatest key less the least, which needs all 64 bits.
-uint64_t spread(const KeyFilter &keys) {
-  return static_cast<uint64_t>(keys.max) - static_cast<uint64_t>(keys.min);
+std::vector<RowSpan> spansOf(const std::vector<RowBlock> &blocks) {
+  std::vector<RowSpan> spans(blocks.size());
+  std::ranges::transform(blocks, spans.begin(), &RowBlock::rows);
+  return spans;
 }
 
 } // namespace
@@ -50,9 +51,13 @@ void HashJoin::finish() {
   view.unkeyedCount = countRows(unkeyed, rowSize);
   emptyRow = Buffer::zeroed(query.memory(), rowSize);
   view.emptyRow = emptyRow.data();
-  if (exactKey && view.rowCount > 0)
-    findKeyRange(blocks);
-  chooseBuckets();
+  if (!exactKey || view.rowCount == 0 ||
+      !indexByKey(
+          keySets.try_emplace(0, query, spansOf(blocks), rowSize, KeyField())
+              .first->second))
+    indexByHash();
+  view.tagShift =
+      view.bucketShift - std::min<uint64_t>(view.bucketShift, kTagIndexBits);
 
   // A partition is a range of buckets, which one thread fills within its cache.
   const uint64_t buckets = view.lastBucket;
@@ -80,43 +85,28 @@ void HashJoin::finish() {
   });
 }
 
-void HashJoin::findKeyRange(std::span<const RowBlock> blocks) {
-  std::vector<KeyFilter> ranges(blocks.size());
-  forEachTask(query, blocks.size(), [&](size_t block) {
-    KeyFilter range{.min = INT64_MAX, .max = INT64_MIN};
-    const auto [begin, end] = blocks[block].rows;
-    for (const std::byte *row = begin; row != end; row += rowSize) {
-      const auto key = static_cast<int64_t>(wordOf(row));
-      range.min = std::min(range.min, key);
-      range.max = std::max(range.max, key);
-    }
-    ranges[block] = range;
-  });
-  keys.min = std::ranges::min(ranges, {}, &KeyFilter::min).min;
-  keys.max = std::ranges::max(ranges, {}, &KeyFilter::max).max;
-}
-
-void HashJoin::chooseBuckets() {
-  // Keeping keys in order lets a probe side that is sorted read the table front
-  // to back. The price is that 2^shift keys can share a bucket, which only a
-  // table too large for the cache is worth much of.
+// Keeping keys in order lets a probe side that is sorted read the table front
+// to back. The price is that 2^shift keys can share a bucket, which is worth
+// paying only for a table too large for the cache.
+bool HashJoin::indexByKey(const KeySet &keys) {
   constexpr uint64_t kSmallTable = 16384;
   const uint64_t mostShift = view.rowCount > kSmallTable ? 6 : 0;
   const uint64_t mostBuckets = std::max(2 * view.rowCount, kSmallTable / 4);
-  const uint64_t shift = std::bit_width(spread(keys) / mostBuckets);
-  if (keys.min <= keys.max && shift <= mostShift) {
-    view.base = keys.min;
-    view.multiplier = 1;
-    view.bucketShift = shift;
-    view.lastBucket = (spread(keys) >> shift) + 1;
-  } else {
-    const int bits = std::bit_width(view.rowCount + view.rowCount / 8 + 1);
-    view.multiplier = abi::kHashMultiplier;
-    view.bucketShift = 64 - bits;
-    view.lastBucket = uint64_t{1} << bits;
-  }
-  view.tagShift =
-      view.bucketShift - std::min<uint64_t>(view.bucketShift, kTagIndexBits);
+  const uint64_t shift = std::bit_width(keys.spread() / mostBuckets);
+  if (shift > mostShift)
+    return false;
+  view.base = keys.filter().min;
+  view.multiplier = 1;
+  view.bucketShift = shift;
+  view.lastBucket = (keys.spread() >> shift) + 1;
+  return true;
+}
+
+void HashJoin::indexByHash() {
+  const int bits = std::bit_width(view.rowCount + view.rowCount / 8 + 1);
+  view.multiplier = abi::kHashMultiplier;
+  view.bucketShift = 64 - bits;
+  view.lastBucket = uint64_t{1} << bits;
 }
 
 void HashJoin::fillBuckets(RowSpan partition, uint64_t firstBucket,
@@ -155,43 +145,17 @@ void HashJoin::fillBuckets(RowSpan partition, uint64_t firstBucket,
   }
 }
 
-KeyFilter HashJoin::keyFilter() {
-  // Past this, clearing the bits and missing the cache cost more than they
-  // save.
-  const uint64_t mostBits =
-      std::min(uint64_t{1} << 28, (view.rowCount + 1024) * 1024);
-  if (!keys.bits && keys.min < keys.max && spread(keys) < mostBits)
-    fillKeyBits();
-  return keys;
-}
-
-void HashJoin::fillKeyBits() {
-  keyBits = Buffer::zeroed(query.memory(), (spread(keys) / 32 + 1) * 4);
-  keys.bits = keyBits.data<uint32_t>();
-  forEachTask(query, rows.partitions.size(), [&](size_t partition) {
-    // Neighbouring rows often share a word, which then takes one atomic write.
-    uint64_t index = 0;
-    uint32_t pending = 0;
-    const auto write = [&] {
-      std::atomic_ref(keyBits.data<uint32_t>()[index])
-          .fetch_or(std::exchange(pending, 0), std::memory_order_relaxed);
-    };
-    const auto [begin, end] = rows.partitions[partition];
-    for (const std::byte *row = begin; row != end; row += rowSize) {
-      const uint64_t bit = wordOf(row) - keys.min;
-      if (bit / 32 != index)
-        write();
-      index = bit / 32;
-      pending |= 1U << bit % 32;
-    }
-    write();
-  });
+KeyFilter HashJoin::keyFilter(KeyField field) {
+  KeySet &keys =
+      keySets.try_emplace(field.offset, query, rows.partitions, rowSize, field)
+          .first->second;
+  keys.addBitmap(query, rows.partitions);
+  return keys.filter();
 }
 
 std::unique_ptr<Scan> HashJoin::scan() const {
-  std::vector<RowSpan> spans = rows.partitions;
-  for (const RowBlock &block : unkeyed)
-    spans.push_back(block.rows);
+  std::vector<RowSpan> spans = spansOf(unkeyed);
+  spans.insert(spans.begin(), rows.partitions.begin(), rows.partitions.end());
   return scanRows(spans, rowSize);
 }
 

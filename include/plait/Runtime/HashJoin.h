@@ -1,8 +1,10 @@
 #pragma once
 
 #include "plait/Catalog/Abi.h"
-#include "plait/Runtime/Rows.h"
+#include "plait/Runtime/KeySet.h"
 #include "plait/Runtime/State.h"
+
+#include <map>
 
 namespace plait::runtime {
 
@@ -26,28 +28,28 @@ public:
   std::unique_ptr<Scan> scan() const override;
 
   const abi::JoinTable &table() const { return view; }
-  /// Of a join with an exact key. It lasts as long as the join.
-  KeyFilter keyFilter();
+  /// It lasts as long as the join.
+  KeyFilter keyFilter(KeyField field);
 
 private:
   std::unique_ptr<Share> createShare() override;
 
-  void findKeyRange(std::span<const RowBlock> blocks);
-  void chooseBuckets();
+  /// False where the keys are too sparse.
+  bool indexByKey(const KeySet &keys);
+  void indexByHash();
   void fillBuckets(RowSpan partition, uint64_t firstBucket, uint64_t endBucket);
   void sortBuckets(RowSpan partition, uint64_t firstBucket, uint64_t endBucket);
-  void fillKeyBits();
 
   size_t rowSize;
   bool exactKey;
   bool ranked;
   abi::JoinTable view;
-  KeyFilter keys;
   PartitionedRows rows;
   std::vector<RowBlock> unkeyed;
   Buffer directory;
   Buffer emptyRow;
-  Buffer keyBits;
+  /// By the offsets of their fields.
+  std::map<size_t, KeySet> keySets;
 };
 
 } // namespace plait::runtime

@@ -31,6 +31,7 @@ struct Plan {
     /// A join whose keys filter a column of the table.
     struct JoinKey {
       size_t state = 0;
+      KeyField key;
       size_t column = 0;
     };
     std::shared_ptr<const Table> table;

@@ -104,8 +104,8 @@ static Value loadGroupRows(Code &code, Value table) {
 }
 
 /// The keys are the digits of the group's place, NULL being the greatest.
-static Value findInArray(Code &code, Value table, const RowLayout &layout,
-                         ArrayRef<SqlValue> keys) {
+static Value placeInArray(Code &code, Value table, const RowLayout &layout,
+                          ArrayRef<SqlValue> keys) {
   Value place;
   for (const auto [field, key] : llvm::zip(layout.keys, keys)) {
     const auto [nullable, range, mayRaise] = field.slot.facts();
@@ -117,8 +117,13 @@ static Value findInArray(Code &code, Value table, const RowLayout &layout,
     const Value base = code.word(count + (nullable ? 1 : 0));
     place = place ? code.add(code.mul(place, base), digit) : digit;
   }
-  const Value address = code.element(loadGroupRows(code, table),
-                                     place ? place : code.word(0), layout.size);
+  return code.element(loadGroupRows(code, table), place ? place : code.word(0),
+                      layout.size);
+}
+
+static Value findInArray(Code &code, Value table, const RowLayout &layout,
+                         ArrayRef<SqlValue> keys) {
+  const Value address = placeInArray(code, table, layout, keys);
   code.rarely(code.isZero(code.load(code.i64, address)), [&] {
     code.store(code.word(1), address);
     storeKeys(code, layout, address, keys);
@@ -126,24 +131,29 @@ static Value findInArray(Code &code, Value table, const RowLayout &layout,
   return address;
 }
 
+static Value firstIndexFor(Code &code, Value table, Value hash) {
+  return code.shiftRight(
+      hash, code.load(code.i64, table, offsetof(abi::GroupTable, shift)));
+}
+
+static Value entryAt(Code &code, Value table, Value index) {
+  return code.element(
+      code.load(code.pointer, table, offsetof(abi::GroupTable, entries)), index,
+      sizeof(uint64_t));
+}
+
 static Value findInHashTable(Code &code, Value table, const RowLayout &layout,
                              ArrayRef<SqlValue> keys) {
-  const auto tableWord = [&](int64_t field) {
-    return code.load(code.i64, table, field);
-  };
   Block *tryEntry = code.createBlock(code.i64);
   Block *nextEntry = code.createBlock();
   Block *insert = code.createBlock();
   Block *found = code.createBlock(code.pointer);
   const Value hash = hashKeys(code, keys);
-  code.jump(tryEntry,
-            code.shiftRight(hash, tableWord(offsetof(abi::GroupTable, shift))));
+  code.jump(tryEntry, firstIndexFor(code, table, hash));
 
   code.enter(tryEntry);
   const Value index = tryEntry->getArgument(0);
-  const Value place = code.element(
-      code.load(code.pointer, table, offsetof(abi::GroupTable, entries)), index,
-      sizeof(uint64_t));
+  const Value place = entryAt(code, table, index);
   const Value entry = code.load(code.i64, place);
   code.jumpIf(code.isZero(entry), insert);
   const Value tag = code.shiftRight(hash, code.word(abi::kTagBits));
@@ -160,8 +170,9 @@ static Value findInHashTable(Code &code, Value table, const RowLayout &layout,
 
   code.enter(nextEntry);
   code.jump(tryEntry,
-            code.create<LLVM::AndOp>(code.add(index, code.word(1)),
-                                     tableWord(offsetof(abi::GroupTable, mask)))
+            code.create<LLVM::AndOp>(
+                    code.add(index, code.word(1)),
+                    code.load(code.i64, table, offsetof(abi::GroupTable, mask)))
                 .getResult());
 
   code.enter(insert);
@@ -173,6 +184,16 @@ static Value findInHashTable(Code &code, Value table, const RowLayout &layout,
 
   code.enter(found);
   return found->getArgument(0);
+}
+
+Value RowLoop::findFirstPlace(GroupAggregateSourceOp op) {
+  const RowLayout layout(op.getState().getType());
+  const SmallVector<SqlValue> keys =
+      evaluate(sql::yielded(op.getInputs()).take_front(layout.keys.size()));
+  if (cast<GroupAggregateInitOp>(pipeline.init).getDense())
+    return placeInArray(code, sink(), layout, keys);
+  return entryAt(code, sink(),
+                 firstIndexFor(code, sink(), hashKeys(code, keys)));
 }
 
 void RowLoop::writeOp(GroupAggregateSourceOp op) {

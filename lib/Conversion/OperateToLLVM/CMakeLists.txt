@@ -7,6 +7,7 @@ add_mlir_conversion_library(PlaitOperateToLLVM
   Joins.cpp
   KernelCall.cpp
   OperateToLLVM.cpp
+  Prefetches.cpp
   RowLoop.cpp
   SqlValues.cpp
 

@@ -129,7 +129,25 @@ public:
     }
   }
 
+  Value findDirectoryEntry() {
+    return placeOf(hashOf(wordOf(code, schema, keys)));
+  }
+
 private:
+  Value hashOf(Value word) {
+    return code.mul(code.sub(word, tableWord(offsetof(abi::JoinTable, base))),
+                    tableWord(offsetof(abi::JoinTable, multiplier)));
+  }
+
+  Value placeOf(Value hash) {
+    const Value bucket = code.create<LLVM::UMinOp>(
+        code.shiftRight(hash, tableWord(offsetof(abi::JoinTable, bucketShift))),
+        tableWord(offsetof(abi::JoinTable, lastBucket)));
+    return code.element(
+        tableField(code.pointer, offsetof(abi::JoinTable, directory)), bucket,
+        sizeof(uint64_t));
+  }
+
   Value tableField(Type type, size_t field) {
     return code.once([&] {
       const Value joins = code.workerField(offsetof(abi::Worker, joins));
@@ -144,15 +162,8 @@ private:
   /// Jumps to `search` with the bounds of the word's bucket, or to `miss`.
   void findBucket(Value word, Block *search, Block *miss) {
     code.jumpIf(lacksKey(code, schema, keys), miss);
-    const Value hash =
-        code.mul(code.sub(word, tableWord(offsetof(abi::JoinTable, base))),
-                 tableWord(offsetof(abi::JoinTable, multiplier)));
-    const Value bucket = code.create<LLVM::UMinOp>(
-        code.shiftRight(hash, tableWord(offsetof(abi::JoinTable, bucketShift))),
-        tableWord(offsetof(abi::JoinTable, lastBucket)));
-    const Value place = code.element(
-        tableField(code.pointer, offsetof(abi::JoinTable, directory)), bucket,
-        sizeof(uint64_t));
+    const Value hash = hashOf(word);
+    const Value place = placeOf(hash);
     const Value entry = code.load(code.i64, place);
     const Value tag = code.create<LLVM::AndOp>(
         code.shiftRight(hash, tableWord(offsetof(abi::JoinTable, tagShift))),
@@ -339,6 +350,10 @@ private:
   Block *nextCandidate = nullptr;
   Value partner;
 };
+
+Value RowLoop::findDirectoryEntry(HashJoinProbeOp op) {
+  return Probe(*this, op).findDirectoryEntry();
+}
 
 void RowLoop::writeOp(HashJoinProbeOp op) { Probe(*this, op).write(); }
 

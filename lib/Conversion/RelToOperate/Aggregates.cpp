@@ -107,7 +107,8 @@ Stream Translator::translateOp(rel::AggregateOp op, Needed needed) {
     const Value state = plan.closeInto<GroupAggregateSourceOp>(
         std::move(input), loc,
         [&](OpBuilder &b, Value worker) {
-          return GroupAggregateInitOp::create(b, loc, type, worker, dense);
+          return GroupAggregateInitOp::create(b, loc, type, worker, dense,
+                                              estimateRows(op) > kCachedRows);
         },
         inputs);
     stream = readState<GroupAggregateSinkOp>(state, loc, estimateRows(op));

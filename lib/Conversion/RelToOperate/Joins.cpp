@@ -243,7 +243,8 @@ Stream Translator::translateOp(rel::JoinOp op, Needed needed) {
     auto step = HashJoinProbeOp::create(
         pipeline.builder(), loc, pipeline.batch().getType(), kind,
         pipeline.batch(), pipeline.read(table),
-        flagged ? ColumnAttr() : op.getMarkerAttr());
+        flagged ? ColumnAttr() : op.getMarkerAttr(),
+        estimateRows(build) > kCachedRows);
     sql::buildExpressions(step.getKeys(), loc, [&](OpBuilder &b) {
       SmallVector<Value> values = cloneExpressions(b, split.probeKeys);
       values.append(cloneExpressions(b, split.bounds));

@@ -81,6 +81,9 @@ private:
   DenseMap<Value, bool> varies;
 };
 
+/// About as many rows of a table as the cache of a core holds.
+constexpr double kCachedRows = 100'000;
+
 /// Copies the values, and all that they depend on.
 SmallVector<Value> cloneExpressions(OpBuilder &builder, ValueRange values);
 

@@ -105,10 +105,14 @@ private:
                                                   ArrayRef<size_t> inputs) {
     if (auto scan = llvm::dyn_cast<ScanInitOp>(pipeline.source)) {
       Plan::TableSource table = describeScan(scan);
-      for (const auto [join, field] : llvm::zip(
-               scan.getJoins(), scan.getJoinFields().value_or(ArrayRef<int>())))
+      for (const auto [i, join] : llvm::enumerate(scan.getJoins())) {
+        const RowLayout::Field key =
+            RowLayout(join.getType()).keys[(*scan.getJoinKeys())[i]];
         table.joinKeys.push_back(
-            {inputs[pipeline.inputIndex(join)], static_cast<size_t>(field)});
+            {inputs[pipeline.inputIndex(join)],
+             {key.offset, key.type},
+             static_cast<size_t>((*scan.getJoinFields())[i])});
+      }
       return table;
     }
     if (auto values = llvm::dyn_cast<ValuesInitOp>(pipeline.source))

@@ -34,7 +34,7 @@ SELECT name, x FROM small JOIN large ON small.k = large.id;
 -- CHECK:   table = "small"
 -- CHECK:   operate.hashJoinSource
 -- CHECK: func.func @pipeline_1
--- CHECK:   operate.scanInit(%join) {{.*}}join_fields = array<i32: 0>, table = "large"
+-- CHECK:   operate.scanInit(%join) {{.*}}join_fields = array<i32: 0>, join_keys = array<i32: 0>, table = "large"
 -- CHECK:   operate.hashJoinProbe inner
 -- CHECK:   operate.bufferSource
 
@@ -66,7 +66,7 @@ SELECT k, count(*), count(id) FROM large GROUP BY k ORDER BY 2 LIMIT 3;
 
 //--- hashed
 SELECT x, var_pop(id) FROM large GROUP BY x;
--- CHECK: by kernel of "comoment"
+-- CHECK: by kernel of "moment"
 -- CHECK: operate.groupAggregateInit(%{{.*}}) -> !operate
 -- CHECK: operate.groupAggregateMerge
 

@@ -75,10 +75,10 @@ bool SlotAttr::isUnboundedSum() const {
   return facts().range.min == limits.min || facts().range.max == limits.max;
 }
 
-bool SchemaAttr::hasExactKey() const {
-  if (getKeys().size() != 1)
+bool SchemaAttr::isSmallIntegerKey(size_t index) const {
+  if (index >= getKeys().size())
     return false;
-  const SlotAttr key = getKeys().front();
+  const SlotAttr key = getKeys()[index];
   return !key.getFacts().getNullable() &&
          key.narrowestType() <= plait::PhysicalType::Int64;
 }

@@ -144,8 +144,14 @@ LogicalResult ScanInitOp::verifyRegions() {
   if (getBatchSize() != plait::kBatchSize)
     return emitOpError() << "supports only a batch_size of "
                          << plait::kBatchSize;
-  if (getJoins().size() != getJoinFields().value_or(ArrayRef<int32_t>()).size())
-    return emitOpError() << "needs one of join_fields for each join";
+  const ArrayRef<int32_t> keys = getJoinKeys().value_or(ArrayRef<int32_t>());
+  if (getJoins().size() != keys.size() ||
+      getJoins().size() != getJoinFields().value_or(ArrayRef<int32_t>()).size())
+    return emitOpError()
+           << "needs one of join_fields and of join_keys for each join";
+  for (const auto [join, key] : llvm::zip(getJoins(), keys))
+    if (!schemaOf(join.getType()).isSmallIntegerKey(key))
+      return emitOpError() << "cannot filter by key " << key;
   if (getFilters().empty() && !getTested())
     return success();
   if (!getTested() || !sql::isConditionRegion(getFilters()))

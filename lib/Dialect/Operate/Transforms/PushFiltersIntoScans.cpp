@@ -50,6 +50,7 @@ void pushConditions(FilterOp filter, ScanInitOp scan, Fields &fields) {
 void pushJoinKeys(ArrayRef<Operation *> chain, ScanInitOp scan,
                   const Fields &fields) {
   SmallVector<int32_t> joinFields;
+  SmallVector<int32_t> joinKeys;
   for (Operation *op : chain) {
     auto probe = dyn_cast<HashJoinProbeOp>(op);
     if (!probe)
@@ -57,21 +58,24 @@ void pushJoinKeys(ArrayRef<Operation *> chain, ScanInitOp scan,
     const SchemaAttr schema = probe.getState().getType().getSchema();
     const bool dropsRows = llvm::is_contained(
         {ProbeKind::Inner, ProbeKind::Semi, ProbeKind::Flag}, probe.getKind());
-    const FieldAttr key =
-        dropsRows && schema.hasExactKey()
-            ? fields.lookup(sql::asColumn(sql::yielded(probe.getKeys())[0]))
-            : FieldAttr();
-    if (key &&
-        key.getSlot().logicalType().physical() <= plait::PhysicalType::Int64) {
+    for (const auto [index, value] :
+         llvm::enumerate(sql::yielded(probe.getKeys()))) {
+      const FieldAttr field = fields.lookup(sql::asColumn(value));
+      if (!dropsRows || !schema.isSmallIntegerKey(index) || !field ||
+          field.getSlot().logicalType().physical() > plait::PhysicalType::Int64)
+        continue;
       scan.getJoinsMutable().append(probe.getState());
-      joinFields.push_back(static_cast<int32_t>(key.getIndex()));
+      joinFields.push_back(static_cast<int32_t>(field.getIndex()));
+      joinKeys.push_back(static_cast<int32_t>(index));
     }
     // A row that a later join drops must still flag its partners here.
     if (schema.getFlagged())
       break;
   }
-  if (!joinFields.empty())
-    scan.setJoinFields(joinFields);
+  if (joinFields.empty())
+    return;
+  scan.setJoinFields(joinFields);
+  scan.setJoinKeys(joinKeys);
 }
 
 void pushFilters(const Pipeline &pipeline, ScanInitOp scan) {

@@ -17,7 +17,7 @@ func.func @f() {
 // -----
 
 func.func @f() {
-  // expected-error @+1 {{needs one of join_fields for each join}}
+  // expected-error @+1 {{needs one of join_fields and of join_keys for each join}}
   %0 = operate.scanInit {batch_size = 2048 : i64, cols = [], join_fields = array<i32: 1>, table = "t"} : () -> !operate.scancontext
   return
 }
@@ -323,4 +323,13 @@ func.func @p(%w: index) -> !operate.batch {
 operate.plan {
   %0 = operate.run @p() rows 1 : () -> !operate.batch
   operate.result %0 [] : !operate.batch
+}
+
+// -----
+
+#s = #operate.schema<keys [@k : !sql.text <not_null>] values []>
+func.func @f(%j: !operate.hashjoincontext<#s>) {
+  // expected-error @+1 {{cannot filter by key 0}}
+  %0 = operate.scanInit(%j) {batch_size = 2048 : i64, cols = [], join_fields = array<i32: 0>, join_keys = array<i32: 0>, table = "t"} : (!operate.hashjoincontext<#s>) -> !operate.scancontext
+  return
 }

@@ -89,8 +89,10 @@ def Operate_SchemaAttr : Operate_Attr<"Schema", "schema"> {
     ArrayRef<OrderAttr> rankList() const {
       return getRanks() ? getRanks().getValue() : ArrayRef<OrderAttr>();
     }
-    /// Whether a join's only key fits in 64 bits, and so serves as its hash.
-    bool hasExactKey() const;
+    /// Whether a key is never NULL and fits in 64 bits.
+    bool isSmallIntegerKey(size_t index) const;
+    /// Whether a join's only key is such, and so serves as its hash.
+    bool hasExactKey() const { return getKeys().size() == 1 && isSmallIntegerKey(0); }
     /// The product of the keys' domains, each with a place for NULL if it is
     /// nullable. Infinite unless all are integer-backed.
     double keyCombinations() const;

@@ -10,7 +10,7 @@ def PushFiltersIntoScans : Pass<"operate-push-filters", "ModuleOp"> {
 
     Where a filter follows a table's scan, moves the conditions that
     `sql::matchScanFilter` accepts into the `operate.scanInit`. Where a probe
-    drops the rows that lack a partner, and its key is a column of the table,
+    drops the rows that lack a partner, and an integer key is a column of the table,
     hands the join to the scan as well. The scan then delivers only the columns
     that the rest of the pipeline reads.
   }];
