@@ -41,6 +41,8 @@ format: environment
 
 bench: build
 	$(PYTHON) -m bench.tpch --scale 1 10
+	$(PYTHON) -m bench.features
+	$(PYTHON) -m bench.functions
 
 # The shell, not make, would expand a leading ~, and does not inside quotes.
 install: build
