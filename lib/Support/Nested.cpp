@@ -8,18 +8,7 @@
 namespace plait {
 namespace {
 
-constexpr uint32_t kHasNulls = uint32_t{1} << 31;
-constexpr uint32_t kWord = sizeof(uint32_t);
-
-bool isPacked(LogicalType type) {
-  return type.id != TypeId::Struct && !type.element().isString();
-}
-
-uint32_t loadWord(const char *at) {
-  uint32_t word = 0;
-  std::memcpy(&word, at, kWord);
-  return word;
-}
+using namespace nested;
 
 /// Big-endian, and with the sign flipped so that negative numbers come first.
 void appendIntegerKey(Int128 value, size_t width, std::string &out) {
@@ -49,33 +38,6 @@ void appendTextKey(std::string_view text, std::string &out) {
 
 } // namespace
 
-Nested::Nested(LogicalType type, const Datum &value)
-    : bytes(value.as<StringView>()), members(type.members()) {
-  if (bytes.size() < kWord)
-    return;
-  const uint32_t header = loadWord(bytes.data());
-  count = header & ~kHasNulls;
-  uint32_t rest = bytes.size();
-  if ((header & kHasNulls) != 0)
-    nulls = rest -= (count + 7) / 8;
-  if (!isPacked(type))
-    ends = rest - count * kWord;
-}
-
-Item Nested::operator[](size_t index) const {
-  if (isNull(index))
-    return std::nullopt;
-  const PhysicalType type = typeAt(index).physical();
-  if (ends == 0)
-    return Datum::load(type, packed(), index);
-  const char *data = bytes.data();
-  const char *end = data + ends + index * kWord;
-  const uint32_t begin = index == 0 ? kWord : loadWord(end - kWord);
-  if (type != PhysicalType::String)
-    return Datum::load(type, data + begin, 0);
-  return Datum::of(StringView({data + begin, loadWord(end) - begin}));
-}
-
 void NestedWriter::start(LogicalType type) {
   used = 0;
   levels.clear();
@@ -92,17 +54,18 @@ std::string_view NestedWriter::finish() {
 void NestedWriter::open() { push(nextType()); }
 
 void NestedWriter::push(LogicalType type) {
-  levels.push_back({.type = type,
-                    .isPacked = isPacked(type),
-                    .start = static_cast<uint32_t>(used),
-                    .firstEnd = ends.size(),
-                    .firstNull = nullItems.size()});
+  Level &level = levels.emplace_back();
+  level.members = type.members().data();
+  level.isStruct = type.id == TypeId::Struct;
+  level.isPacked = isPacked(type);
+  level.start = used;
+  level.firstEnd = ends.size();
+  level.firstNull = nullItems.size();
   extend(kWord);
 }
 
 void NestedWriter::close() {
-  const Level level = levels.back();
-  levels.pop_back();
+  const Level &level = levels.back();
   if (const size_t size = (ends.size() - level.firstEnd) * kWord; size > 0)
     std::memcpy(extend(size), &ends[level.firstEnd], size);
   ends.resize(level.firstEnd);
@@ -118,27 +81,9 @@ void NestedWriter::close() {
     nullItems.resize(level.firstNull);
   }
   std::memcpy(&bytes[level.start], &header, kWord);
+  levels.pop_back();
   if (!levels.empty())
     endItem();
-}
-
-LogicalType NestedWriter::nextType() const {
-  const Level &level = levels.back();
-  return level.type.members()[level.type.id == TypeId::Struct ? level.count : 0]
-      .type;
-}
-
-void NestedWriter::add(const Item &item) {
-  const PhysicalType type = nextType().physical();
-  if (!item)
-    nullItems.push_back(levels.back().count);
-  const Datum value = item.value_or(Datum());
-  if (type == PhysicalType::String) {
-    addText(value.text());
-    return;
-  }
-  value.store(type, extend(byteWidth(type)), 0);
-  endItem();
 }
 
 void NestedWriter::addText(std::string_view text) {
@@ -163,20 +108,15 @@ void NestedWriter::addRange(const Nested &from, size_t begin, size_t end) {
     add(from[index]);
 }
 
-char *NestedWriter::extend(size_t size) {
-  if (size + used + ends.size() * kWord > kLargest)
-    throw Error("a list, struct or map cannot be larger than 1 GiB");
-  if (size > bytes.size() - used)
-    bytes.resize(std::clamp(2 * bytes.size(), used + size, kLargest));
-  used += size;
-  return bytes.data() + used - size;
+void NestedWriter::addNull() {
+  nullItems.push_back(levels.back().count);
+  addValue(Datum());
 }
 
-void NestedWriter::endItem() {
-  Level &level = levels.back();
-  ++level.count;
-  if (!level.isPacked)
-    ends.push_back(used - level.start);
+void NestedWriter::grow(size_t size) {
+  if (size + used + ends.size() * kWord > kLargest)
+    throw Error("a list, struct or map cannot be larger than 1 GiB");
+  bytes.resize(std::clamp(2 * bytes.size(), used + size, kLargest));
 }
 
 void appendSortKey(LogicalType type, const Item &item, std::string &out) {

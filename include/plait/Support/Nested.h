@@ -19,6 +19,24 @@
 /// A NULL item is zeros or empty, so identical values have identical bytes.
 namespace plait {
 
+namespace nested {
+
+constexpr uint32_t kHasNulls = uint32_t{1} << 31;
+constexpr uint32_t kWord = sizeof(uint32_t);
+
+inline bool isPacked(LogicalType type) {
+  return type.id != TypeId::Struct && !type.element().isString();
+}
+
+template <typename T = uint32_t>
+T load(const char *at) {
+  T value;
+  std::memcpy(static_cast<void *>(&value), at, sizeof value);
+  return value;
+}
+
+} // namespace nested
+
 /// An item; nothing for a NULL.
 using Item = std::optional<Datum>;
 
@@ -72,7 +90,7 @@ public:
   void open();
   void close();
 
-  void add(const Item &item);
+  void add(const Item &item) { item ? addValue(*item) : addNull(); }
   void addText(std::string_view text);
   /// Adds `count` elements that lie side by side in their `PhysicalType`.
   void addPacked(const void *values, size_t count);
@@ -85,7 +103,8 @@ public:
 
 private:
   struct Level {
-    LogicalType type;
+    const Member *members = nullptr;
+    bool isStruct = false;
     bool isPacked = false;
     uint32_t start = 0;
     uint32_t count = 0;
@@ -95,7 +114,10 @@ private:
   };
 
   void push(LogicalType type);
+  void addValue(const Datum &datum);
+  void addNull();
   char *extend(size_t size);
+  void grow(size_t size);
   void endItem();
 
   std::vector<char> bytes;
@@ -108,5 +130,69 @@ private:
 /// Appends bytes that compare as the value does in SQL: item by item, a NULL
 /// equal to a NULL and after all else. No key is the start of another.
 void appendSortKey(LogicalType type, const Item &item, std::string &out);
+
+// Kernels call what follows for each row. Inline, their values stay in
+// registers.
+
+inline Nested::Nested(LogicalType type, const Datum &value)
+    : bytes(value.as<StringView>()), members(type.members()) {
+  using namespace nested;
+  if (bytes.size() < kWord)
+    return;
+  const uint32_t header = load(value.text().data());
+  count = header & ~kHasNulls;
+  uint32_t rest = bytes.size();
+  if ((header & kHasNulls) != 0)
+    nulls = rest -= (count + 7) / 8;
+  if (!isPacked(type))
+    ends = rest - count * kWord;
+}
+
+[[gnu::always_inline]] inline Item Nested::operator[](size_t index) const {
+  using namespace nested;
+  if (isNull(index))
+    return std::nullopt;
+  const char *data = bytes.data();
+  const char *end = data + ends + index * kWord;
+  const uint32_t begin = ends == 0 || index == 0 ? kWord : load(end - kWord);
+  const size_t skipped = ends == 0 ? index : 0;
+  return visitPhysical(typeAt(index).physical(), [&]<typename T>() {
+    if constexpr (std::is_same_v<T, StringView>)
+      return Datum::of(StringView({data + begin, load(end) - begin}));
+    else
+      return Datum::of(load<T>(data + begin + skipped * sizeof(T)));
+  });
+}
+
+inline LogicalType NestedWriter::nextType() const {
+  const Level &level = levels.back();
+  return level.members[level.isStruct ? level.count : 0].type;
+}
+
+inline char *NestedWriter::extend(size_t size) {
+  if (size > bytes.size() - used)
+    grow(size);
+  used += size;
+  return bytes.data() + used - size;
+}
+
+inline void NestedWriter::endItem() {
+  Level &level = levels.back();
+  ++level.count;
+  if (!level.isPacked)
+    ends.push_back(used - level.start);
+}
+
+inline void NestedWriter::addValue(const Datum &datum) {
+  visitPhysical(nextType().physical(), [&]<typename T>() {
+    if constexpr (std::is_same_v<T, StringView>) {
+      addText(datum.text());
+    } else {
+      const T value = datum.as<T>();
+      std::memcpy(extend(sizeof value), &value, sizeof value);
+      endItem();
+    }
+  });
+}
 
 } // namespace plait

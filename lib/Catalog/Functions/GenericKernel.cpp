@@ -28,9 +28,9 @@ Datum finishNested(KernelContext &context) {
   // No query accounts for the writer's memory, so it may keep only a little.
   constexpr size_t kMostKept = size_t{1} << 20;
   const Text bytes = threadWriter().finish();
-  const NestedWriter dropped = bytes.size() > kMostKept
-                                   ? std::exchange(threadWriter(), {})
-                                   : NestedWriter();
+  if (bytes.size() <= kMostKept)
+    return keep(context, bytes);
+  const NestedWriter dropped = std::exchange(threadWriter(), {});
   return keep(context, bytes);
 }
 

@@ -71,6 +71,18 @@ Part followPath(Part part, Text path) {
   return part;
 }
 
+/// `/key/0`, in which `~1` stands for a slash and `~0` for a tilde.
+Part followPointer(Part part, Text pointer) {
+  while (!pointer.empty()) {
+    std::string step(pointer.substr(1, pointer.find('/', 1) - 1));
+    pointer.remove_prefix(step.size() + 1);
+    for (size_t at = 0; (at = step.find('~', at)) != Text::npos; ++at)
+      step.replace(at, 2, step.compare(at, 2, "~1") == 0 ? "/" : "~");
+    part = childOf(part, step);
+  }
+  return part;
+}
+
 /// What the second argument, if there is one, picks from the first.
 Part pick(const Call &call) {
   Part part = call.text(0);
@@ -85,9 +97,10 @@ Part pick(const Call &call) {
     return part;
   }
   const Text path = call.text(1);
-  return path == "$" || path.starts_with("$.") || path.starts_with("$[")
-             ? followPath(part, path)
-             : memberOf(part, path);
+  if (path == "$" || path.starts_with("$.") || path.starts_with("$["))
+    return followPath(part, path);
+  const Part member = memberOf(part, path);
+  return !member && path.starts_with('/') ? followPointer(part, path) : member;
 }
 
 Item extract(const Call &call) {
@@ -110,6 +123,18 @@ Item typeName(const Call &call) {
   const Part part = pick(call);
   if (!part)
     return std::nullopt;
+  return Datum::of(StringView(kNames[static_cast<int>(json::kindOf(*part))]));
+}
+
+Item sqlTypeName(const Call &call) {
+  constexpr Text kNames[] = {"NULL",    "BOOLEAN", "DOUBLE",
+                             "VARCHAR", "ARRAY",   "OBJECT"};
+  const Part part = pick(call);
+  if (!part)
+    return std::nullopt;
+  for (const TypeId integer : {TypeId::UBigInt, TypeId::BigInt})
+    if (parseDatum(integer, *part))
+      return keep(call.context, LogicalType(integer).str());
   return Datum::of(StringView(kNames[static_cast<int>(json::kindOf(*part))]));
 }
 
@@ -196,8 +221,14 @@ constexpr Entry kEntries[] = {
      .generic =
          generic<typeName>("(JSON) → TEXT or (JSON, TEXT) → TEXT", kMayRaise),
      .doc = "`object`, `array`, `string`, `number`, `boolean` or `null`. This "
-            "and the next two may be given a key or a path.",
+            "and the next three may be given a key or a path.",
      .example = {"json_typeof('1.5')", "number"}},
+    {.name = "json_type",
+     .generic = generic<sqlTypeName>("(JSON) → TEXT or (JSON, TEXT) → TEXT",
+                                     kMayRaise),
+     .doc = "The same as DuckDB names it: a string is `VARCHAR`, and a number "
+            "`UBIGINT`, `BIGINT` or `DOUBLE`.",
+     .example = {"json_type('-1')", "BIGINT"}},
     {.name = "json_array_length",
      .aliases = {"jsonb_array_length"},
      .generic = generic<arrayLength>("(JSON) → BIGINT or (JSON, TEXT) → BIGINT",

@@ -54,7 +54,10 @@ Datum elementsWhere(const Call &call, Test test) {
 }
 
 auto equalsSecond(const Call &call) {
-  return [&call](const Item &item) {
+  const bool isInteger = call[1] && call.types[1].isIntegerBacked();
+  return [&call, isInteger](const Item &item) {
+    if (isInteger)
+      return item && item->as<Int128>() == call.values[1].as<Int128>();
     return compareItems(call.types[1], item, call[1]) == 0;
   };
 }

@@ -54,6 +54,10 @@ Scalar listFor(ScalarBuilder &b, StringRef name, ArrayRef<Scalar> arguments) {
     return callFunction(b, name, arguments);
   if (const StringRef *function = findIn(kListFunctions, name))
     return callFunction(b, *function, arguments);
+  if (name == "generate_subscripts") {
+    const Scalar length = callFunction(b, "array_length", arguments);
+    return callFunction(b, "generate_series", {b.constant(1), length});
+  }
   if (arguments.size() != 1)
     return b.fail(name + " takes 1 argument here, found " +
                   Twine(arguments.size()));

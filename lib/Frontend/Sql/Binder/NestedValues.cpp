@@ -109,7 +109,18 @@ Scalar access(ScalarBuilder &b, Scalar subject, Scalar key, bool dotted) {
     return callFunction(b, "json_extract", {subject, key});
   if (type.isSequence() && !dotted)
     return callFunction(b, "list_extract", {subject, key});
+  if (type.id == TypeId::Text && !dotted)
+    return slice(b, subject, key, key);
   return b.fail(type.str() + (dotted ? " has no fields" : " has no elements"));
+}
+
+Scalar slice(ScalarBuilder &b, Scalar subject, Scalar first, Scalar last) {
+  if (typeOf(subject).id != TypeId::Text)
+    return callFunction(b, "list_slice", {subject, first, last});
+  const Scalar nothing = b.constant("");
+  const Scalar characters = callFunction(b, "string_split", {subject, nothing});
+  return callFunction(b, "array_to_string",
+                      {slice(b, characters, first, last), nothing});
 }
 
 Scalar compareWithAny(ScalarBuilder &b, Arguments operands) {

@@ -18,6 +18,21 @@ Scalar sessionZone(ScalarBuilder &b) {
   return b.constant(b.zone ? b.zone->name() : "UTC");
 }
 
+Scalar zoneField(ScalarBuilder &b, StringRef field, Scalar moment) {
+  if (!llvm::is_contained({"timezone", "timezone_hour", "timezone_minute"},
+                          field))
+    return {};
+  moment = castTo(b, moment, TypeId::TimestampTz);
+  const auto clockIn = [&](Scalar zone) {
+    return callFunction(b, "timezone", {zone, moment});
+  };
+  const Scalar ahead = applyOperator(
+      b, "-", {clockIn(sessionZone(b)), clockIn(b.constant("UTC"))});
+  return field.consume_front("timezone_")
+             ? callFunction(b, field, ahead)
+             : castTo(b, callFunction(b, "epoch", ahead), TypeId::Integer);
+}
+
 Scalar castInZone(ScalarBuilder &b, Scalar value, LogicalType type) {
   const LogicalType from = typeOf(value);
   if (!b.zone || from.id == TypeId::Null ||

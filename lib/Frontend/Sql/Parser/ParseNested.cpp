@@ -10,14 +10,10 @@ using ast::Expr;
 using ast::Literal;
 
 bool ast::givesRows(std::string_view function) {
-  constexpr std::string_view kFunctions[] = {"generate_series",
-                                             "json_array_elements",
-                                             "json_array_elements_text",
-                                             "json_object_keys",
-                                             "range",
-                                             "regexp_split_to_table",
-                                             "string_to_table",
-                                             "unnest"};
+  constexpr std::string_view kFunctions[] = {
+      "generate_series",          "generate_subscripts", "json_array_elements",
+      "json_array_elements_text", "json_object_keys",    "range",
+      "regexp_split_to_table",    "string_to_table",     "unnest"};
   return std::ranges::binary_search(kFunctions, function);
 }
 
@@ -26,6 +22,8 @@ Expr *Grammar::parseNestedLiteral() {
   const SourceLocation location = peek().location;
   if (accept("[") || accept("array [")) {
     ast::Exprs elements = at("]") ? ast::Exprs() : parseExprs();
+    if (elements.size() == 1 && at("for"))
+      return parseComprehension(elements[0]);
     expect("]");
     return make(location, ast::Call{"list_value"}, std::move(elements));
   }
@@ -35,7 +33,7 @@ Expr *Grammar::parseNestedLiteral() {
     return parseFields(location, ":", "}");
   if (accept("struct_pack ("))
     return parseFields(location, ":=", ")");
-  return nullptr;
+  return parseCallWithLambda();
 }
 
 Expr *Grammar::parseMap(SourceLocation location) {
@@ -88,7 +86,7 @@ Expr *Grammar::parseAccess(const Expr *subject) {
   const Expr *first = at(":") ? make(location, Literal{1}) : parseExpr();
   Expr *access = make(location, ast::Operator{"[]"}, {subject, first});
   if (accept(":")) {
-    access->node = ast::Call{"list_slice"};
+    access->node = ast::Operator{"[:]"};
     access->operands.push_back(at("]") ? make(location, Literal{-1})
                                        : parseExpr());
   }
