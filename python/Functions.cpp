@@ -5,6 +5,7 @@
 #include "plait/Engine/LoadedKernel.h"
 #include "plait/Engine/Toy.h"
 #include "plait/Runtime/Threads.h"
+#include "plait/Support/Throwing.h"
 
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
@@ -18,13 +19,6 @@ namespace {
 
 using Input = nb::ndarray<const double, nb::device::cpu>;
 using Output = nb::ndarray<double, nb::c_contig, nb::device::cpu>;
-
-template <typename T>
-T valueOrThrow(Expected<T> expected) {
-  if (!expected)
-    throw Error(expected.error());
-  return std::move(*expected);
-}
 
 struct PyFunction {
   TensorFunctionPtr function;
@@ -44,7 +38,8 @@ public:
     rows.reserve(inputs.size() + outputs.size());
     const auto add = [&](const auto &array) {
       rows.push_back(const_cast<double *>(array.data()));
-      columns.push_back(array.ndim() == 0 ? rows.back() : &rows.back());
+      columns.push_back(array.ndim() == 0 ? rows.back()
+                                          : static_cast<void *>(&rows.back()));
     };
     std::ranges::for_each(inputs, add);
     std::ranges::for_each(outputs, add);

@@ -37,8 +37,9 @@ def rng():
 
 def test_each_function_agrees_with_numpy(load, rng):
     names = """sqrt cbrt floor ceil round exp expm1 log log2 log10 log1p sin cos tan
-        arcsin arccos arctan sinh cosh tanh abs isnan""".split()
-    calls = [f"{name}(x)" for name in names]
+        arcsin arccos arctan sinh cosh tanh abs isnan"""
+    calls = [f"{name}(x)" for name in names.split()]
+    calls += [f"x ** {exponent}" for exponent in (2, 3, -1, 0.5, 1.5)]
     calls += [
         f"{name}(x, y)" for name in ("pow", "arctan2", "mod", "minimum", "maximum")
     ]
@@ -146,9 +147,10 @@ def test_cancel_stops_an_endless_loop(con):
         "SELECT s, k, {x}, CASE WHEN k % 3 = 0 THEN {k} END FROM t WHERE {x} > 3",
         "SELECT k % 7, sum({x}), min(s) FROM t GROUP BY 1 ORDER BY 1",
         # A probe makes more rows of a batch than a stage holds.
-        "SELECT s, n, {sum} FROM t JOIN u ON k % 2 = n % 2 WHERE {sum} > 4 ORDER BY 1, 2",
+        "SELECT s, n FROM t JOIN u ON k % 2 = n % 2 WHERE {sum} > 9 ORDER BY 1, 2",
         "SELECT count(*), sum({sum}) FROM t LEFT JOIN u ON {x} = n",
         "SELECT count(*) FROM t JOIN u ON {sum} < 12",
+        "SELECT sum({sum}), sum({k} / {x}) FROM t, u WHERE {x} > 3",
     ],
 )
 def test_rows_keep_their_columns_and_order(con, rng, query):

@@ -93,7 +93,7 @@ private:
   sql::InvokeOp firstUnstaged(ValueRange expressions);
   void addStage(sql::InvokeOp op, ValueRange expressions, bool filters,
                 const sql::ColumnSet &live, Block *&nextRow);
-  void storeArguments(Target target, ValueRange expressions, bool filters,
+  void storeArguments(Target next, ValueRange expressions, bool filters,
                       Block *nextRow);
   int64_t reserve(int64_t bytes);
 

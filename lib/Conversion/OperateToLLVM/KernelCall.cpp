@@ -1,6 +1,8 @@
 #include "Invocations.h"
 #include "plait/Catalog/KernelAbi.h"
 
+#include "llvm/Support/FormatVariadic.h"
+
 namespace mlir::operate {
 
 namespace abi = plait::abi;

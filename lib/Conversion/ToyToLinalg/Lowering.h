@@ -34,7 +34,7 @@ private:
 
   // In Elementwise.cpp.
   void lowerElementwise(Operation *op);
-  Value apply(MapOp op, ValueRange inputs);
+  Value apply(MapOp op, ValueRange x);
   Value power(Value base, Value exponent, std::optional<double> known);
   Value modulo(Value dividend, Value divisor);
   /// Aligns the last axes, and stays at 0 along one that is stretched.

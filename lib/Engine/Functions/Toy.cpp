@@ -94,16 +94,16 @@ Expected<ToySource> readToy(const std::string &path, bool orStdin) {
                    (*file)->getBuffer().str()};
 }
 
-Expected<std::vector<TensorFunctionPtr>> loadToyFunctions(ToySource text) {
-  const auto source = std::make_shared<const ToySource>(std::move(text));
-  ToyCompilation compilation(*source);
+Expected<std::vector<TensorFunctionPtr>> loadToyFunctions(ToySource source) {
+  const auto shared = std::make_shared<const ToySource>(std::move(source));
+  ToyCompilation compilation(*shared);
   if (compilation.error)
     return *compilation.error;
   const toy::Program &program = compilation.program;
   const mlir::SymbolTable generated(*compilation.generated.module);
   std::vector<TensorFunctionPtr> functions;
   for (const toy::FunctionDefinition &definition : program.functions) {
-    const auto function = std::make_shared<ToyFunction>(source);
+    const auto function = std::make_shared<ToyFunction>(shared);
     function->name = definition.name;
     function->parameters = slotsOf(definition.parameters, program);
     if (generated.lookup<mlir::toy::FuncOp>(definition.name).getNumResults() >

@@ -3,6 +3,9 @@
 #include "plait/Dialect/Toy/IR/Toy.h"
 #include "plait/Frontend/Toy/Frontend.h"
 
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/FormatVariadic.h"
+
 namespace plait::toy {
 
 namespace ir = mlir::toy;

@@ -37,7 +37,7 @@ Expected<Token> readNumber(llvm::StringRef rest, SourceLocation at) {
   const llvm::StringRef text = rest.take_front(numberLength(rest));
   double number = 0;
   if (text.find_first_not_of("0123456789.eE+-") != llvm::StringRef::npos ||
-      !(llvm::isDigit(text.back()) || text.back() == '.') ||
+      (!llvm::isDigit(text.back()) && text.back() != '.') ||
       text.getAsDouble(number) || std::isinf(number))
     return Error("\"" + text.take_front(40).str() + "\" is not a valid number",
                  at);

@@ -17,7 +17,7 @@ struct GeneratedProgram {
 };
 
 /// Resolves names and fields. Shapes are left to `toy-infer-shapes`.
-Expected<GeneratedProgram> generate(const Program &program,
+Expected<GeneratedProgram> generate(const Program &source,
                                     llvm::StringRef fileName,
                                     mlir::MLIRContext &context);
 

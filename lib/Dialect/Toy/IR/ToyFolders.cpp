@@ -1,7 +1,5 @@
 #include "plait/Dialect/Toy/IR/Shapes.h"
 
-#include "mlir/IR/PatternMatch.h"
-
 #include <cmath>
 
 using namespace mlir;
@@ -17,19 +15,19 @@ namespace {
 #include "plait/Dialect/Toy/IR/ToyPatterns.cpp.inc"
 } // namespace
 
-void TransposeOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
+void TransposeOp::getCanonicalizationPatterns(RewritePatternSet &results,
                                               MLIRContext *context) {
-  patterns.add<CancelTransposes>(context);
+  results.add<CancelTransposes>(context);
 }
 
-void ReshapeOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
+void ReshapeOp::getCanonicalizationPatterns(RewritePatternSet &results,
                                             MLIRContext *context) {
-  patterns.add<DropNeedlessReshape, MergeReshapes, ReshapeConstant>(context);
+  results.add<DropNeedlessReshape, MergeReshapes, ReshapeConstant>(context);
 }
 
-void ResizeOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
+void ResizeOp::getCanonicalizationPatterns(RewritePatternSet &results,
                                            MLIRContext *context) {
-  patterns.add<SettleResize>(context);
+  results.add<SettleResize>(context);
 }
 
 OpFoldResult ConstantOp::fold(FoldAdaptor) { return getValue(); }

@@ -89,8 +89,10 @@ MutableOperandRange GenericCallOp::getArgOperandsMutable() {
   return getInputsMutable();
 }
 
-LogicalResult GenericCallOp::verifySymbolUses(SymbolTableCollection &symbols) {
-  auto callee = symbols.lookupNearestSymbolFrom<FuncOp>(*this, getCalleeAttr());
+LogicalResult
+GenericCallOp::verifySymbolUses(SymbolTableCollection &symbolTable) {
+  auto callee =
+      symbolTable.lookupNearestSymbolFrom<FuncOp>(*this, getCalleeAttr());
   if (!callee)
     return emitOpError() << "calls " << getCalleeAttr()
                          << ", which is no toy.func";

@@ -87,6 +87,7 @@ LogicalType resultType(ScalarBuilder &b, const TensorSlot &slot,
     return type;
   }
   std::vector<Member> fields;
+  fields.reserve(slot.fields.size());
   for (const TensorSlot &field : slot.fields)
     fields.push_back({field.name, resultType(b, field, shapes)});
   return LogicalType::structOf(std::move(fields));
@@ -129,6 +130,7 @@ Scalars Binder::bindArguments(const ast::Call &call, const Expr &expr,
   arguments.resize(count);
 
   std::vector<std::string> names;
+  names.reserve(count);
   for (const TensorSlot &parameter : function.parameters)
     names.push_back(parameter.name);
   for (const auto &[i, name] : call.names) {
