@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import pyarrow as pa
@@ -42,6 +43,13 @@ def difference(query: str, actual: pa.Table, expected: pa.Table) -> str | None:
             if not all(map(_same, a, b)):
                 return f"near row {start}: got {a}, expected {b}"
     return None
+
+
+def tally(runs: Iterable[Iterable[bool]]) -> int:
+    """Prints how many verdicts of all runs are good, and gives an exit status."""
+    passed = list(itertools.chain.from_iterable(runs))
+    print(f"{passed.count(True)} passed, {passed.count(False)} failed")
+    return 0 if all(passed) else 1
 
 
 def _key_columns(order: str, columns: list[str]) -> list[int]:

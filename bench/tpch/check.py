@@ -77,9 +77,7 @@ def main() -> int:
     )
     parser.add_argument("-v", "--verbose", action="store_true", help="print queries")
     arguments = parser.parse_args()
-    passed = [ok for scale in arguments.scale for ok in verdicts(arguments, scale)]
-    print(f"{passed.count(True)} passed, {passed.count(False)} failed")
-    return 0 if all(passed) else 1
+    return answers.tally(verdicts(arguments, scale) for scale in arguments.scale)
 
 
 if __name__ == "__main__":

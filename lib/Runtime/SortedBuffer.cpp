@@ -1,5 +1,6 @@
 #include "BatchShare.h"
 #include "Parallel.h"
+#include "RunLeaders.h"
 
 namespace plait::runtime {
 namespace {
@@ -12,6 +13,8 @@ public:
         needed(options.per == 0 ? options.rowsNeeded() : UINT64_MAX) {}
 
   void consume(size_t count) override {
+    if (keepLeaders(count))
+      return;
     for (size_t begin = 0; begin < count;) {
       size_t end = begin;
       while (end < count && mayBeNeeded(end))
@@ -26,6 +29,19 @@ public:
   }
 
 private:
+  /// Keeps the rows that may lead their run. False if it leaves the batch
+  /// alone.
+  bool keepLeaders(size_t count) {
+    // A short input would not repay setting up the table.
+    if (!leaders && held >= kChunkRows / 4 && RunLeaders::suits(options))
+      leaders.emplace(options, query.memory());
+    const auto rows = leaders ? leaders->admit(staged, count) : std::nullopt;
+    if (rows)
+      for (const uint32_t row : *rows)
+        keep(row, row + 1);
+    return rows.has_value();
+  }
+
   bool mayBeNeeded(size_t row) const {
     return worstRank == UINT64_MAX ||
            roughRank(staged, options.order.front(), row) <= worstRank;
@@ -62,6 +78,7 @@ private:
   uint64_t needed;
   uint64_t held = 0;
   uint64_t worstRank = UINT64_MAX;
+  std::optional<RunLeaders> leaders;
 };
 
 class SortedBuffer final : public RowBuffer {

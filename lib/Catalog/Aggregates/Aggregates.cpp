@@ -167,6 +167,46 @@ struct BestRow {
   }
 };
 
+/// `mode(x, repeats)`: of the values with the most repeats, the least, or the
+/// greatest.
+template <bool Greatest>
+struct Mode {
+  /// Its key is the value.
+  BestRow<Greatest> best;
+  int64_t repeats;
+
+  static std::optional<LogicalType> resultType(Types types) {
+    return types[1] == TypeId::BigInt ? std::optional(types[0]) : std::nullopt;
+  }
+
+  /// Whether values with `count` repeats compete. Forgets one that has fewer.
+  bool raiseTo(int64_t count) {
+    if (count > repeats)
+      *this = {{}, count};
+    return count == repeats;
+  }
+
+  bool update(AggregateContext &context, const Datum *arguments,
+              ArgumentInfo info) {
+    if (info.anyNull() || !raiseTo(arguments[1].as<int64_t>()))
+      return true;
+    const Datum twice[] = {arguments[0], arguments[0]};
+    return best.update(context, twice,
+                       {ArgumentInfo::typeBits(0, info.type(0)) |
+                        ArgumentInfo::typeBits(1, info.type(0))});
+  }
+
+  void merge(const Mode &later) {
+    if (raiseTo(later.repeats))
+      best.merge(later.best);
+  }
+
+  KernelStatus finish(KernelContext &context, LogicalType type,
+                      Datum &result) const {
+    return best.finish(context, type, result);
+  }
+};
+
 /// `approx_count_distinct(x)`, by HyperLogLog. Its standard error is 1.04 over
 /// the root of the count of registers: 4.6%.
 struct DistinctSketch {
@@ -222,6 +262,8 @@ std::span<const plait::Aggregate> plait::allAggregates() {
       define<BestRow<true>>("arg_max", 2),
       define<BestRow<false, true>>("first", 2),
       define<BestRow<true, true>>("last", 2),
+      define<Mode<false>>("mode", 2),
+      define<Mode<true>>("greatest_mode", 2),
       define<DistinctSketch>("approx_count_distinct", 1),
       defineCollect()};
   return kAggregates;

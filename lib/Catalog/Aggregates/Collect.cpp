@@ -104,10 +104,10 @@ struct Collect {
         list.addPacked(segment->values(), segment->count);
         continue;
       }
+      const auto *texts = static_cast<const StringView *>(segment->values());
       for (size_t i = 0; i < segment->count; ++i)
-        list.add(segment->capacity == 0
-                     ? Item()
-                     : Item(Datum::load(element, segment->values(), i)));
+        segment->capacity == 0 ? list.add(Item())
+                               : list.addText(texts[i].view());
     }
     return list.finish();
   }

@@ -29,23 +29,44 @@ Datum orderKey(const Call &call) {
   return keep(call.context, key);
 }
 
+/// As a big-endian number, padded with zeros.
+UInt128 leadingBytes(const StringView &text) {
+  uint64_t words[2] = {};
+  std::memcpy(words, text.data(), std::min<size_t>(text.size(), sizeof words));
+  return UInt128{__builtin_bswap64(words[0])} << 64 |
+         __builtin_bswap64(words[1]);
+}
+
 /// Takes pairs of a sort key and a value. Gives the values in that order, or
 /// NULL for none.
 Item arrange(const Call &call) {
   struct Place {
-    StringView key;
+    /// The key's first bytes, which mostly decide.
+    UInt128 start;
     size_t index;
   };
   const Nested pairs = call.nested(0);
+  const auto keyAt = [&](size_t index) {
+    return pairs.child(index)[0].value_or(Datum()).as<StringView>();
+  };
   std::vector<Place> places;
   places.reserve(pairs.size());
   for (size_t index = 0; index < pairs.size(); ++index)
-    if (const Item pair = pairs[index])
-      places.push_back(
-          {pairs.child(index)[0].value_or(Datum()).as<StringView>(), index});
+    if (!pairs.isNull(index))
+      places.push_back({leadingBytes(keyAt(index)), index});
   if (places.empty())
     return std::nullopt;
-  std::ranges::stable_sort(places, {}, &Place::key);
+  const bool keysAreShort =
+      std::ranges::all_of(places, [&](const Place &place) {
+        return keyAt(place.index).size() <= sizeof place.start;
+      });
+  std::ranges::sort(places, [&](const Place &a, const Place &b) {
+    if (a.start != b.start)
+      return a.start < b.start;
+    return keysAreShort ? a.index < b.index
+                        : std::pair(keyAt(a.index), a.index) <
+                              std::pair(keyAt(b.index), b.index);
+  });
   NestedWriter &out = call.start();
   for (const Place &place : places)
     out.add(pairs.child(place.index)[1]);

@@ -167,10 +167,14 @@ Datum toText(const Call &call) {
     if (list.isNull(index) && call.size() == 2)
       continue;
     out.append(std::exchange(first, false) ? "" : call.text(1));
+    const Item item = list[index];
+    if (!item || list.typeAt(index).id == TypeId::Text) {
+      out.append(item ? item->text() : call.text(2));
+      continue;
+    }
     spelled.clear();
-    if (const Item item = list[index])
-      spell(list.typeAt(index), *item, spelled);
-    out.append(list.isNull(index) ? call.text(2) : spelled);
+    spell(list.typeAt(index), *item, spelled);
+    out.append(spelled);
   }
   const Built<Text> text = out.finish();
   if (!text.value)

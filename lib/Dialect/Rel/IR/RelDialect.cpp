@@ -82,9 +82,11 @@ AggregationAttr::verify(function_ref<InFlightDiagnostic()> emitError,
   if (kind == AggregateKind::Kernel) {
     const plait::Aggregate *entry =
         kernel ? plait::findAggregate(kernel.getValue()) : nullptr;
+    SmallVector<plait::LogicalType> types = sql::logicalTypes(arguments);
+    if (entry && distinct && entry->arity == 2)
+      types.emplace_back(plait::TypeId::BigInt);
     if (!entry || (distinct && arguments.size() != 1) ||
-        !entry->gives(result.getType().getLogical(),
-                      sql::logicalTypes(arguments)))
+        !entry->gives(result.getType().getLogical(), types))
       return emitError() << "no such kernel gives " << result.getType()
                          << " for such arguments";
     return success();

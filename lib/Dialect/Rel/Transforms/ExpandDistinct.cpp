@@ -1,4 +1,5 @@
 #include "PlanEditor.h"
+#include "plait/Catalog/Aggregate.h"
 #include "plait/Dialect/Rel/Transforms/Passes.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -25,9 +26,17 @@ AggregationAttr plain(ColumnAttr result, AggregateKind kind,
                               /*distinct=*/false);
 }
 
-AggregationAttr withoutDistinct(AggregationAttr aggregation) {
+bool takesRepeats(AggregationAttr aggregation) {
+  return aggregation.getKernel() &&
+         plait::findAggregate(aggregation.getKernel().getValue())->arity == 2;
+}
+
+AggregationAttr withoutDistinct(AggregationAttr aggregation,
+                                ArrayRef<ColumnAttr> more = {}) {
+  SmallVector<ColumnAttr> arguments(aggregation.getArguments());
+  llvm::append_range(arguments, more);
   return AggregationAttr::get(aggregation.getContext(), aggregation.getResult(),
-                              aggregation.getKind(), aggregation.getArguments(),
+                              aggregation.getKind(), arguments,
                               /*distinct=*/false, aggregation.getKernel());
 }
 
@@ -44,7 +53,12 @@ Value groupTwice(AggregateOp op, PlanEditor &plan) {
     const AggregateKind kind = aggregation.getKind();
     if (needsDistinctInput(aggregation)) {
       innerKeys.push_back(aggregation.getArguments().front());
-      outer.push_back(withoutDistinct(aggregation));
+      SmallVector<ColumnAttr, 1> repeats;
+      if (takesRepeats(aggregation)) {
+        repeats = {plan.newColumn("repeats", plait::TypeId::BigInt)};
+        inner.push_back(plain(repeats[0], AggregateKind::Count, {}));
+      }
+      outer.push_back(withoutDistinct(aggregation, repeats));
       continue;
     }
     const ColumnAttr part = plan.newColumn(result);

@@ -63,10 +63,14 @@ void PlanEditor::replace(Operation *op, function_ref<Value()> rewrite) {
     use->set(replacement);
 }
 
-ColumnAttr PlanEditor::newColumn(ColumnAttr like) {
+ColumnAttr PlanEditor::newColumn(StringRef hint, plait::LogicalType type) {
   if (!factory)
     factory.emplace(terminator->getParentOp());
-  return factory->createLike(like);
+  return factory->create(hint, type);
+}
+
+ColumnAttr PlanEditor::newColumn(ColumnAttr like) {
+  return newColumn(like.getName(), like.getType().getLogical());
 }
 
 SmallVector<ColumnAttr> PlanEditor::newColumns(ArrayRef<ColumnAttr> like) {

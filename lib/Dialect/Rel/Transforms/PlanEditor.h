@@ -49,6 +49,7 @@ public:
   /// `op`.
   static void replace(Operation *op, function_ref<Value()> rewrite);
 
+  sql::ColumnAttr newColumn(StringRef hint, plait::LogicalType type);
   sql::ColumnAttr newColumn(sql::ColumnAttr like);
   SmallVector<sql::ColumnAttr> newColumns(ArrayRef<sql::ColumnAttr> like);
   sql::ColumnsAttr list(ArrayRef<sql::ColumnAttr> columns,

@@ -1,6 +1,7 @@
 #include "Implications.h"
 #include "JoinConditions.h"
 #include "PlanEditor.h"
+#include "plait/Dialect/Rel/Analysis/Comparisons.h"
 #include "plait/Dialect/Rel/Transforms/Passes.h"
 
 #include "llvm/ADT/TypeSwitch.h"
@@ -138,7 +139,46 @@ private:
     });
   }
 
+  /// The highest number that passes `pending`, if `window` only numbers rows.
+  static std::optional<int64_t> lastRowNumber(WindowOp window,
+                                              const Conditions &pending) {
+    const ArrayRef<sql::WindowAttr> calls = window.getCalls();
+    if (calls.size() != 1 || calls[0].getFunction() != "row_number")
+      return std::nullopt;
+    plait::IntegerRange numbers{1, INT64_MAX};
+    for (const Value condition : pending)
+      if (auto compare = condition.getDefiningOp<sql::CompareOp>();
+          compare && sql::asColumn(compare.getLhs()) == calls[0].getResult())
+        numbers = passingRange(compare, numbers).value_or(numbers);
+    return numbers.max < INT64_MAX ? std::optional<int64_t>(numbers.max)
+                                   : std::nullopt;
+  }
+
+  /// A sort that keeps the first `count` rows of each partition.
+  Value firstOfEach(WindowOp window, int64_t count) {
+    SmallVector<SortKeyAttr> keys;
+    for (const ColumnAttr column : window.getPartition())
+      keys.push_back(plan.builder.getAttr<SortKeyAttr>(column, false, false));
+    llvm::append_range(keys, window.getOrder());
+    const IntegerAttr limit = plan.builder.getI64IntegerAttr(count);
+    if (keys.empty())
+      return LimitOp::create(plan.builder, window.getLoc(), window.getInput(),
+                             limit, uint64_t{0});
+    return SortOp::create(plan.builder, window.getLoc(), window.getInput(),
+                          plan.builder.getAttr<SortKeysAttr>(keys), limit, 0,
+                          window.getPartition().size());
+  }
+
   Value pushInto(WindowOp window, const Conditions &pending) {
+    const std::optional<int64_t> last = lastRowNumber(window, pending);
+    if (last == 1)
+      return push(plan.map(firstOfEach(window, 1),
+                           {{window.getCalls().front().getResult(),
+                             pool.constant(window.getLoc(), int64_t{1})}}),
+                  pending);
+    // An earlier run of this pass may have put the sort there.
+    if (last && !isa<SortOp, LimitOp>(window.getInput().getDefiningOp()))
+      window.getInputMutable().set(firstOfEach(window, *last));
     return pushPast(window, pending, [&](ColumnAttr column) {
       return llvm::is_contained(window.getPartition(), column);
     });

@@ -93,8 +93,4 @@ ColumnAttr ColumnFactory::create(StringRef hint, plait::LogicalType type) {
                          ValueType::get(context, type));
 }
 
-ColumnAttr ColumnFactory::createLike(ColumnAttr column) {
-  return create(column.getName(), column.getType().getLogical());
-}
-
 } // namespace mlir::sql

@@ -152,6 +152,8 @@ constexpr AggregateFunction kAggregates[] = {
     {"every", 1, 1, truth<true>},
     {"first", 1, 1, first},
     {"group_concat", 1, 2, joinedText},
+    {"json_agg", 1, 1, jsonArray},
+    {"json_group_array", 1, 1, jsonArray},
     {"last", 1, 1, last},
     {"list", 1, 1, list},
     {"listagg", 1, 2, joinedText},

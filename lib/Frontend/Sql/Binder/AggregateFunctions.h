@@ -86,6 +86,7 @@ Scalar first(const AggregateCall &call);
 Scalar last(const AggregateCall &call);
 Scalar anyValue(const AggregateCall &call);
 Scalar list(const AggregateCall &call);
+Scalar jsonArray(const AggregateCall &call);
 Scalar joinedText(const AggregateCall &call);
 Scalar mode(const AggregateCall &call);
 Scalar median(const AggregateCall &call);

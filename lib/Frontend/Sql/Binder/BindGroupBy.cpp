@@ -101,8 +101,39 @@ private:
                      llvm::to_vector(llvm::make_first_range(aggregates.calls)));
   }
 
+  /// Where one set has every key, as in ROLLUP and CUBE, the others can start
+  /// from its groups. Makes them do so if all aggregates allow, and gives the
+  /// counts, which have then become sums.
+  sql::ColumnSet groupFinestFirst(Relation &input, ArrayRef<GroupingSet> sets) {
+    const auto *finest = llvm::find_if(sets, [&](const GroupingSet &set) {
+      return set.size() == keys.size();
+    });
+    const auto addsUp = [](const Reduction &call) {
+      return !call.distinct && rel::symbolizeAggregateKind(call.primitive);
+    };
+    if (finest == sets.end() ||
+        !llvm::all_of(llvm::make_second_range(aggregates.calls), addsUp))
+      return {};
+    const Columns parts = relations.newColumnsLike(
+        Columns(llvm::make_first_range(aggregates.calls)));
+    input = aggregate(input, *finest, inputs, parts);
+    inputs.resize(keys.size());
+    inputs.append(parts);
+    sql::ColumnSet counts;
+    for (const auto [entry, part] : llvm::zip(aggregates.calls, parts)) {
+      Reduction &call = entry.second;
+      call.arguments = {scalars.read(part)};
+      if (call.primitive == "count") {
+        call.primitive = "sum";
+        counts.insert(entry.first);
+      }
+    }
+    return counts;
+  }
+
   /// The union of one aggregate for each set, all over the same rows.
   Relation groupByEach(Relation input, ArrayRef<GroupingSet> sets) {
+    const sql::ColumnSet counts = groupFinestFirst(input, sets);
     const sql::ColumnSet sources(inputs.begin(), inputs.end());
     const auto results =
         llvm::to_vector(llvm::make_first_range(aggregates.calls));
@@ -127,8 +158,12 @@ private:
         outputs.push_back({"absent", set.contains(position)
                                          ? scalars.read(columns[position])
                                          : scalars.null(typeOf(key))});
-      for (const ColumnAttr result : ownResults)
-        outputs.push_back({"", scalars.read(result)});
+      for (const auto [result, own] : llvm::zip(results, ownResults))
+        outputs.push_back({"total", counts.contains(result)
+                                        ? callFunction(scalars, "coalesce",
+                                                       {scalars.read(own),
+                                                        scalars.constant(0)})
+                                        : scalars.read(own)});
       for (const ColumnAttr grouping :
            llvm::make_first_range(aggregates.groupings))
         outputs.push_back({"grouping", absentKeys(grouping, set)});

@@ -78,8 +78,10 @@ public:
         applyOperator(b, "-", {neighbour(plus(skipped, 1), 1), low});
     const Scalar between =
         applyOperator(b, "+", {low, applyOperator(b, "*", {gap, share})});
-    return b.choose(compare(b, Predicate::Gt, share, b.constant(0)), between,
-                    castTo(b, low, typeOf(between)));
+    // Reading `low` here spares each branch a selection of its own.
+    const Scalar isBetween = b.allOf(
+        {isPresent(b, low), compare(b, Predicate::Gt, share, b.constant(0))});
+    return b.choose(isBetween, between, castTo(b, low, typeOf(between)));
   }
 
   Scalar ifAny(Scalar result) const {
@@ -170,6 +172,10 @@ Scalar list(const AggregateCall &call) {
   return collectInOrder(call, call.arguments[0]);
 }
 
+Scalar jsonArray(const AggregateCall &call) {
+  return callFunction(call.b, "to_json", list(call));
+}
+
 Scalar joinedText(const AggregateCall &call) {
   ScalarBuilder &b = call.b;
   const Scalar text = castTo(b, call.arguments[0], TypeId::Text);
@@ -197,9 +203,20 @@ Scalar joinedText(const AggregateCall &call) {
 }
 
 Scalar mode(const AggregateCall &call) {
-  return callGeneric(
-      call.b, "list_mode",
-      {collect(call, call.arguments[0]), call.b.constant(isDescending(call))});
+  ScalarBuilder &b = call.b;
+  const Scalar value = call.arguments[0];
+  const bool greatest = isDescending(call);
+  if (call.slides)
+    return callGeneric(b, "list_mode",
+                       {collect(call, value), b.constant(greatest)});
+  if (call.distinct)
+    return call.compute(greatest ? "max" : "min", value, typeOf(value));
+  const Scalar key = call.filtered(carryingKey(b, value));
+  const Scalar found = call.reduce({greatest ? "greatest_mode" : "mode",
+                                    {key},
+                                    typeOf(key),
+                                    /*distinct=*/true});
+  return carriedValue(b, found, typeOf(value));
 }
 
 Scalar median(const AggregateCall &call) {

@@ -37,3 +37,15 @@ rel.query {
   %g = rel.aggregate %t by [] [@c : !sql.integer = max distinct(@a : !sql.integer)]
   rel.output %g [@c : !sql.integer] as ["c"]
 }
+
+// -----
+
+// A kernel of two parameters is told how often each value came.
+// CHECK-LABEL: rel.query
+// CHECK:       by [@a : !sql.integer] [@repeats : !sql.bigint = count()]
+// CHECK-NEXT:  by [] [@m : !sql.integer = kernel "mode"(@a : !sql.integer, @repeats : !sql.bigint)]
+rel.query {
+  %t = rel.scan "t" rows 1000 [@a : !sql.integer from 0 <>]
+  %g = rel.aggregate %t by [] [@m : !sql.integer = kernel "mode" distinct(@a : !sql.integer)]
+  rel.output %g [@m : !sql.integer] as ["m"]
+}

@@ -187,3 +187,22 @@ rel.query {
   }
   rel.output %f [@n : !sql.bigint] as ["n"]
 }
+
+// -----
+
+// Only two rows of each partition need a number.
+// CHECK-LABEL: rel.query
+// CHECK:       rel.sort %{{.*}} by [@a : !sql.integer, @b : !sql.integer desc] limit 2 per 1
+// CHECK-NEXT:  rel.window
+rel.query {
+  %t = rel.scan "t" rows 1000 [@a : !sql.integer from 0 <>, @b : !sql.integer from 1 <>]
+  %w = rel.window %t partition [@a : !sql.integer] order [@b : !sql.integer desc]
+      [@n : !sql.bigint = "row_number" [] rows [unbounded, unbounded]]
+  %f = rel.filter %w {
+    %0 = sql.column @n : !sql.bigint
+    %1 = sql.constant "3" : !sql.bigint
+    %2 = sql.compare lt %0, %1 : !sql.bigint, !sql.bigint
+    sql.yield %2 : !sql.boolean
+  }
+  rel.output %f [@n : !sql.bigint] as ["n"]
+}

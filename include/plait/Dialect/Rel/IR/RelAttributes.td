@@ -37,7 +37,9 @@ def Rel_AggregationAttr : Rel_Attr<"Aggregation", "aggregation"> {
     `count()` counts rows. `sum` gives a DOUBLE for a DOUBLE, and for an exact
     number any exact type of the same scale; a total that this cannot hold is an
     error. `any` picks any value. `kernel "name"` is a `plait::Aggregate`, and
-    treats NULL as that says. SQL's other aggregates are built from these.
+    treats NULL as that says. With `distinct`, a kernel of two parameters is
+    given each value of the one argument, and how often that came. SQL's other
+    aggregates are built from these.
   }];
   let parameters = (ins "::mlir::sql::ColumnAttr":$result,
                         EnumParameter<Rel_AggregateKind>:$kind,

@@ -54,7 +54,8 @@ def PushConditions : Rel_Pass<"push-conditions"> {
     Works best on simplified expressions. Afterwards no filter lies on a filter,
     and a condition lies on the lowest operator that has its columns, along with
     what it implies for other tables. A mark join whose marker is a condition
-    has become `semi` or `anti`.
+    has become `semi` or `anti`, and a bound on a `row_number` has put a sort
+    with that limit beneath its window.
 
     A condition that may raise passes neither a join nor a condition before it.
     A copy under `sql.try` goes in its place.

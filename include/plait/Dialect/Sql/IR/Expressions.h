@@ -51,8 +51,6 @@ public:
 
   /// A new column, named after `hint`.
   ColumnAttr create(StringRef hint, plait::LogicalType type);
-  /// A new column that resembles `column`.
-  ColumnAttr createLike(ColumnAttr column);
 
 private:
   MLIRContext *context;
