@@ -2,6 +2,7 @@
 
 #include "plait/Formats/Writer.h"
 #include "plait/Support/Stopwatch.h"
+#include "plait/Support/Throwing.h"
 
 #include <format>
 
@@ -9,13 +10,6 @@ namespace plait {
 
 using frontend::BoundQuery;
 using Kind = engine::Namespace::Entry::Kind;
-
-template <typename T>
-static T valueOrThrow(Expected<T> expected) {
-  if (!expected)
-    throw Error(expected.error());
-  return std::move(*expected);
-}
 
 /// A plan holds its parameters, and its errors' places in the script.
 static std::string planKey(const Connection::State::Call &call) {

@@ -138,6 +138,10 @@ private:
         .Case([&](ColumnOp op) { add(op.getColumn().getName().getValue()); })
         .Case([&](CaseOp op) { writeCase(op); })
         .Case([&](CallOp op) { writeCall(op.getCallee(), op.getInputs()); })
+        .Case([&](InvokeOp op) {
+          // A kernel is named after its function, up to the first dot.
+          writeCall(op.getCallee().split('.').first, op.getInputs());
+        })
         .Case([&](RaiseOp op) { add("error('" + op.getMessage() + "')"); })
         .Case([&](NotOp op) {
           add("NOT ");
