@@ -16,15 +16,15 @@ using Kind = Namespace::Entry::Kind;
 std::shared_ptr<const Table>
 Connection::State::fill(Call &call, storage::TableBuilder &table,
                         frontend::BoundQuery rows) {
-  std::optional<CompiledQuery> query;
-  const std::optional<engine::Cells> literals = frontend::literalRows(rows);
-  if (!literals)
-    query = compile(call, std::move(rows));
-  const Stopwatch watch(call.timings.running);
-  if (literals)
+  if (const std::optional<engine::Cells> literals =
+          frontend::literalRows(rows)) {
     engine::writeCells(*literals, rows.schema, table, *memory);
-  else
-    createExecution(call, *query)->writeTo(table);
+  } else {
+    const CompiledQuery query = compile(call, std::move(rows));
+    const Stopwatch watch(call.timings.running);
+    createExecution(call, query)->writeTo(table);
+  }
+  const Stopwatch watch(call.timings.running);
   call.files->confirmTypes();
   return table.finish();
 }

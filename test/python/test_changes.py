@@ -10,7 +10,8 @@ import plait
 
 ROWS = 140_000
 TOTALS = """SELECT count(*), count(n), count(s), sum(k), min(n), max(n), min(s), max(s),
-    sum(k * coalesce(n, 3)), sum(k * length(s)), count(*) FILTER (WHERE s = 'v1') FROM t"""
+    sum(k * coalesce(n, 3)), sum(k * length(s)),
+    count(*) FILTER (WHERE s = 'v1') FROM t"""
 
 
 def random_change(rng):
@@ -25,13 +26,14 @@ def random_change(rng):
     )
     number = rng.choice(["NULL", "5", "-3000000000", "k", "n + 1", "-7000000000"])
     text = rng.choice(["NULL", "''", "'v1'", "'a longer string, ' || k", "s || 'x'"])
+    shift = rng.choice([1, ROWS])
     return rng.choice(
         [
             f"UPDATE t SET n = {number} WHERE {where}",
             f"UPDATE t SET s = {text}, n = {number} WHERE {where}",
             f"DELETE FROM t WHERE {where}",
             f"INSERT INTO t VALUES ({key}, 1, 'new')",
-            f"INSERT INTO t SELECT k + {rng.choice([1, ROWS])}, n, s FROM t WHERE {where}",
+            f"INSERT INTO t SELECT k + {shift}, n, s FROM t WHERE {where}",
         ]
     )
 
@@ -42,7 +44,8 @@ def test_changes_agree_with_duckdb(seed):
     ours, theirs = plait.connect(threads=2), duckdb.connect()
     statements = [
         "CREATE TABLE t (k BIGINT UNIQUE, n BIGINT CHECK (n > -5000000000), s TEXT)",
-        f"INSERT INTO t SELECT i, nullif(i % 9, 0), 'v' || i % 3 FROM range({ROWS}) r(i)",
+        "INSERT INTO t SELECT i, nullif(i % 9, 0), 'v' || i % 3 "
+        f"FROM range({ROWS}) r(i)",
         *(random_change(rng) for _ in range(40)),
     ]
     for statement in statements:

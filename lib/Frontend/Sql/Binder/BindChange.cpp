@@ -115,9 +115,11 @@ std::optional<Cells> literalRows(const BoundQuery &query) {
   Relation input = output.getInput();
   if (auto map = input.getDefiningOp<rel::MapOp>()) {
     for (const auto [column, value] :
-         llvm::zip(map.getColumns(), sql::yielded(map.getExpressions())))
-      if (!(row[column] = sql::asLiteral(value)))
+         llvm::zip(map.getColumns(), sql::yielded(map.getExpressions()))) {
+      row[column] = sql::asLiteral(value);
+      if (!row[column])
         return std::nullopt;
+    }
     input = map.getInput();
   }
   auto values = input.getDefiningOp<rel::ValuesOp>();

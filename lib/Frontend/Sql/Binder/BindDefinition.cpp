@@ -65,9 +65,13 @@ static std::vector<Check::Part> partsOf(const ast::KeptExpr &kept,
 std::vector<size_t> Binder::addCheck(TableDefinition &table,
                                      const Constraint &constraint) {
   Scope scope(nullptr, "CHECK");
+  // No operator defines these columns, so they do not count towards the limit.
+  mlir::MLIRContext *context = module->getContext();
   for (const Field &field : table.schema)
-    scope.names.add({foldCase(table.name.text), field.name,
-                     relations.newColumn(field.name, field.type)});
+    scope.names.add(
+        {foldCase(table.name.text), field.name,
+         ColumnAttr::get(context, mlir::StringAttr::get(context, field.name),
+                         scalars.irType(field.type))});
   bindCondition(*constraint.expr.expr, scope, "CHECK");
   Check check{constraint.name.text, partsOf(constraint.expr, table)};
   std::vector<size_t> columns = check.columns();
@@ -249,16 +253,17 @@ void Binder::dropConstraint(TableRules &rules, const Alter &alter) {
                       " of " + inQuotes(alter.table.text));
 }
 
+/// Where there is nothing to do, gives a DROP of nothing.
 BoundStatement Binder::bindAlter(const Alter &alter) {
-  const Drop nothing;
+
   if (alter.ifExists &&
       llvm::none_of(environment.names(), [&](const std::string &name) {
         return foldCase(name) == foldCase(alter.table.text);
       }))
-    return nothing;
+    return Drop();
   const Environment::Writable target = findWritable(alter.table);
   if (reporter.failure())
-    return nothing;
+    return Drop();
   AlterTable altered{alter.table,
                      {{target.name, alter.table.location},
                       target.table->schema(),
@@ -273,7 +278,7 @@ BoundStatement Binder::bindAlter(const Alter &alter) {
   if (alter.lenient && (alter.action == Alter::AddColumn
                             ? taken.has_value()
                             : alter.action == Alter::DropColumn && !subject))
-    return nothing;
+    return Drop();
   if (taken && taken != subject && alter.action != Alter::RenameTable)
     reporter.fail(alter.newName.location,
                   "there is already a column " + inQuotes(alter.newName.text));

@@ -49,16 +49,15 @@ std::vector<Output> Binder::columnsOtherThan(const llvm::StringSet<> &excluded,
   return outputs;
 }
 
-/// Runs a query for the values that `key` takes in `relation`.
+/// Runs a query for the values that `key` takes in `relation`. They are in the
+/// order of their text, as in DuckDB.
 std::vector<Output> Binder::findPivotValues(Relation relation, const Expr &key,
                                             Scope &scope) {
   const Scalar value = bind(key, scope);
   relation = relations.filter(relation, scalars.negate(scalars.isNull(value)));
   const Columns columns = relations.compute(relation, {{"key", value}});
-  relation = relations.sort(
-      relations.aggregate(relation, columns),
-      rel::SortKeyAttr::get(module->getContext(), columns[0], false, false),
-      kMaxPivotColumns + 1);
+  relation = relations.sort(relations.aggregate(relation, columns), {},
+                            kMaxPivotColumns + 1);
   if (reporter.failure())
     return {};
 
@@ -79,6 +78,8 @@ std::vector<Output> Binder::findPivotValues(Relation relation, const Expr &key,
   std::vector<Output> values;
   for (const std::vector<Value> &row : *rows)
     values.push_back({row[0].str(environment.zone), scalars.constant(row[0])});
+  llvm::sort(values,
+             [](const Output &a, const Output &b) { return a.name < b.name; });
   return values;
 }
 
