@@ -42,6 +42,7 @@ format: environment
 bench: build
 	$(PYTHON) -m bench.tpch --scale 1 10
 	$(PYTHON) -m bench.features
+	$(PYTHON) -m bench.files
 	$(PYTHON) -m bench.functions
 
 # The shell, not make, would expand a leading ~, and does not inside quotes.

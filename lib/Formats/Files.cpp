@@ -71,6 +71,13 @@ private:
   std::shared_ptr<const FileTable> openFormat(const std::string &format,
                                               const FileRequest &request,
                                               Options &options) const {
+    // No bytes are no rows, but only where something else tells the columns.
+    const bool isDeclared = !request.columns.empty();
+    if (format == "json" ? !isDeclared && files.size() == 1
+                         : format != "csv" || !isDeclared)
+      for (const InputFile &file : files)
+        if (file.byteSize() == 0)
+          file.fail("the file is empty");
     if (format == "csv")
       return openCsv(files, request, options, *memory);
     if (format == "json")

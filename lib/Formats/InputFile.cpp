@@ -74,8 +74,6 @@ InputFile::InputFile(std::string path) : name(std::move(path)) {
   size = fs::file_size(name, error);
   if (error)
     fail(error.message());
-  if (size == 0)
-    fail("the file is empty");
 }
 
 void InputFile::checkUnchanged() const {

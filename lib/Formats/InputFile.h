@@ -9,7 +9,7 @@ namespace plait::formats {
 /// A regular file, and what it was like when a statement named it.
 class InputFile {
 public:
-  /// Throws `Error` if there is no such file, or it is empty.
+  /// Throws `Error` if there is no such file.
   explicit InputFile(std::string path);
 
   const std::string &path() const { return name; }

@@ -1,5 +1,4 @@
 import json
-import os
 import stat
 from datetime import UTC, date, datetime, timedelta
 
@@ -9,7 +8,7 @@ import pyarrow.dataset
 import pyarrow.feather
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 import plait
@@ -83,7 +82,7 @@ ROWS = st.lists(
     min_size=1,
     max_size=6,
 )
-EXTENSIONS = ["parquet", "arrow", "arrows", "csv", "tsv.gz", "jsonl", "json.zst"]
+EXTENSIONS = ["parquet", "arrow", "arrows", "csv", "tsv.gz", "jsonl.gz", "json.zst"]
 
 
 def spelled(con, source):
@@ -93,6 +92,7 @@ def spelled(con, source):
 
 @settings(
     max_examples=12,
+    phases=[Phase.generate],
     derandomize=True,
     deadline=None,
     suppress_health_check=list(HealthCheck),
@@ -115,42 +115,52 @@ def test_every_type_comes_back_from_every_format(con, tmp_path, rows):
         )
         assert spelled(con, "back") == expected, extension
         if extension in ("parquet", "arrow"):
-            assert (
-                con.sql(f"DESCRIBE '{path}'").fetchall()
-                == con.sql("DESCRIBE t").fetchall()
-            )
+            found = [row[1] for row in con.sql(f"DESCRIBE '{path}'").fetchall()]
+            given = [row[1] for row in con.sql("DESCRIBE t").fetchall()]
+            assert found == [name.replace("JSON", "TEXT") for name in given]
 
     ours = con.sql("FROM t").arrow()
-    for theirs in (
-        pq.read_table(tmp_path / "t.parquet"),
-        pyarrow.feather.read_table(tmp_path / "t.arrow"),
-    ):
-        for i, name in enumerate(TYPES):
-            if name != "INTERVAL":
-                assert theirs[i].to_string() == ours[i].to_string(), name
+    check_with_pyarrow(ours, tmp_path)
+    check_with_duckdb(ours, tmp_path)
 
-    # DuckDB has another spelling of BLOBs.
-    shared = {f"c{i}": name for i, name in enumerate(FLAT) if name != "BLOB"}
-    texts = ", ".join(f"{column}::{name}::TEXT" for column, name in shared.items())
+
+def check_with_pyarrow(ours, folder):
+    parquet = pq.read_table(folder / "t.parquet")
+    arrow = pyarrow.feather.read_table(folder / "t.arrow")
+    for i, name in enumerate(TYPES):
+        assert arrow[i].to_string() == ours[i].to_string(), name
+        # pyarrow gives Parquet's intervals as bytes.
+        if name != "INTERVAL":
+            found = parquet[i].cast(ours[i].type)
+            assert found.to_string() == ours[i].to_string(), name
+
+
+def check_with_duckdb(ours, folder):
+    everything = {f"c{i}": name for i, name in enumerate(TYPES)}
+    # In text, DuckDB has other spellings of BLOBs and of nested values.
+    flat = {f"c{i}": name for i, name in enumerate(FLAT) if name != "BLOB"}
+    # It takes JSON's numbers through a double.
+    short = {column: name for column, name in flat.items() if "DECIMAL" not in name}
+    csv = f"""read_csv('{folder}/t.csv', columns = {dict.fromkeys(everything, "TEXT")},
+              auto_detect = false, header = true, quote = '"', escape = '"',
+              allow_quoted_nulls = false)"""
     with duckdb.connect() as peer:
         peer.register("ours", ours)
-        answer = peer.sql(f"SELECT {texts} FROM ours").fetchall()
-        for source in (
-            f"'{tmp_path}/t.parquet'",
-            f"read_csv('{tmp_path}/t.csv', all_varchar = true, allow_quoted_nulls = false, delim = ',', quote = '\"', escape = '\"', strict_mode = false, new_line = '\\n')",
-            f"read_json('{tmp_path}/t.json.zst', columns = {dict.fromkeys(shared, 'TEXT') | {'c11': 'JSON'}})",
+        for source, columns in (
+            (f"'{folder}/t.parquet'", everything),
+            (csv, flat),
+            (f"read_json('{folder}/t.json.zst', columns = {short})", short),
         ):
-            if "read_json" in source:
-                # DuckDB reads a JSON number of 38 digits through a double.
-                keep = [
-                    i for i, name in enumerate(shared.values()) if "DECIMAL" not in name
-                ]
-            else:
-                keep = range(len(shared))
+            texts = ", ".join(f"{c}::{name}::TEXT" for c, name in columns.items())
             found = peer.sql(f"SELECT {texts} FROM {source}").fetchall()
-            assert [[row[i] for i in keep] for row in found] == [
-                [row[i] for i in keep] for row in answer
-            ], source
+            assert found == peer.sql(f"SELECT {texts} FROM ours").fetchall(), source
+
+
+@pytest.mark.parametrize("extension", EXTENSIONS)
+def test_no_rows(con, tmp_path, extension):
+    path = tmp_path / f"t.{extension}"
+    con.sql(f"CREATE TABLE t (n INTEGER); COPY t TO '{path}'; COPY t FROM '{path}'")
+    assert con.sql("FROM t").fetchall() == []
 
 
 @pytest.mark.parametrize("extension", EXTENSIONS)
@@ -161,6 +171,9 @@ def test_many_rows_keep_their_order(con, tmp_path, extension):
     con.register("t", table)
     con.sql(f"COPY t TO '{tmp_path}/t.{extension}'")
     assert con.sql(f"FROM '{tmp_path}/t.{extension}'").arrow().equals(table)
+    if "arrow" not in extension:
+        peer = duckdb.sql(f"SELECT count(s), sum(n) FROM '{tmp_path}/t.{extension}'")
+        assert peer.fetchall() == [(300_000, sum(range(300_000)))]
 
 
 @pytest.mark.parametrize("extension", ["parquet", "csv", "jsonl", "arrow"])
@@ -170,7 +183,7 @@ def test_a_failure_leaves_the_old_file(con, tmp_path, extension):
     con.register("t", pa.table({"n": range(400_000)}))
     with pytest.raises(plait.Error, match="division by zero"):
         con.sql(f"COPY (SELECT 1 / (n - 399999) FROM t) TO '{path}'")
-    assert os.listdir(tmp_path) == [path.name]
+    assert list(tmp_path.iterdir()) == [path]
     assert path.read_text() == "old"
 
 
@@ -237,7 +250,8 @@ def test_partitions_stay_in_their_folder_and_read_back(con, tmp_path, form):
 def test_existing_partitions(con, tmp_path):
     def copy(values, option=""):
         con.sql(
-            f"COPY (FROM (VALUES {values}) v(k, n)) TO '{tmp_path}/out' (PARTITION_BY k{option})"
+            f"COPY (FROM (VALUES {values}) v(k, n)) "
+            f"TO '{tmp_path}/out' (PARTITION_BY k{option})"
         )
         return con.sql(f"SELECT k, n FROM '{tmp_path}/out/*/*'").fetchall()
 
@@ -250,7 +264,7 @@ def test_existing_partitions(con, tmp_path):
     (tmp_path / "out/notes.txt").touch()
     with pytest.raises(plait.Error, match="no partition"):
         copy("(6, 6)", ", OVERWRITE")
-    assert os.listdir(tmp_path) == ["out"]
+    assert list(tmp_path.iterdir()) == [tmp_path / "out"]
 
 
 def test_more_partitions_than_open_files(con, tmp_path):

@@ -78,8 +78,8 @@ def test_page_indexes_lose_no_row(con, tmp_path, condition):
 def test_bloom_filters_skip_row_groups(con, tmp_path, kind):
     path = tmp_path / "t.parquet"
     # Both row groups span the value 51, but only the second has it.
-    duckdb.sql(f"""COPY (SELECT (i % 50 * 2 + i // 4096)::{kind} AS k FROM range(8192) t(i))
-                   TO '{path}' (ROW_GROUP_SIZE 4096)""")
+    duckdb.sql(f"""COPY (SELECT (i % 50 * 2 + i // 4096)::{kind} AS k
+                   FROM range(8192) t(i)) TO '{path}' (ROW_GROUP_SIZE 4096)""")
     damage(path, 0)
     assert con.sql(f"SELECT count(*) FROM '{path}' WHERE k = '51'").fetchall() == [
         (82,)

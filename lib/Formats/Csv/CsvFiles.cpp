@@ -152,15 +152,20 @@ void CsvFiles::declareTypes(const FileRequest &request) {
 }
 
 void CsvFiles::inferConventions() {
-  conventions.suspectsComma =
-      std::ranges::any_of(files, [](const CsvFile &file) {
-        return file.layout.dialect.delimiter == ';';
-      });
+  const auto uses = [&](char delimiter) {
+    return std::ranges::any_of(files, [&](const CsvFile &file) {
+      return file.layout.dialect.delimiter == delimiter;
+    });
+  };
   std::set<char> points;
   for (const Column &column : columns)
-    if (const char point = column.evidence.provenPoint())
+    if (const char point = column.evidence.provenPoint();
+        point && (!column.declared || column.declared->isNumeric()))
       points.insert(point);
-  if (!conventions.point && points.size() == 1)
+  // `1,2` may be a list, so without semicolons it settles no other column.
+  conventions.suspectsComma = uses(';') || (points.contains(',') && !uses(','));
+  if (!conventions.point && points.size() == 1 &&
+      (points.contains('.') || uses(';')))
     conventions.likelyPoint = *points.begin();
   // Scans do not test text, so it must stay text whatever comes later.
   for (Column &column : columns)

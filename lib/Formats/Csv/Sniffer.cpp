@@ -54,12 +54,12 @@ public:
 
   /// Better for more rows of the table's width, and far better for sound
   /// quotes.
-  std::tuple<bool, bool, size_t> score() const {
+  std::tuple<bool, bool, size_t, bool> score() const {
     const size_t regular = std::ranges::count_if(
         filled, [&](size_t line) { return lines[line].width == width(); });
     const bool fits =
         hints.types.empty() ? width() > 1 : width() == hints.types.size();
-    return {fits, !lines.fault(), fits ? regular : 0};
+    return {fits, !lines.fault(), fits ? regular : 0, fits && quotesFirstRow()};
   }
 
   /// Whether a space follows every delimiter.
@@ -96,6 +96,12 @@ public:
 
 private:
   size_t widthAt(size_t row) const { return lines[filled[row]].width; }
+  bool quotesFirstRow() const {
+    for (size_t column = 0; column < width(); ++column)
+      if (!lines.field(lines[filled[0]], column).starts_with(dialect.quote))
+        return false;
+    return true;
+  }
   std::string_view cellAt(size_t row, size_t column) {
     return lines.cell(lines.field(lines[filled[row]], column), {});
   }
@@ -219,7 +225,8 @@ private:
       if (cellAt(above, 0).starts_with(isFull ? "# " : "#"))
         isTitle = !isFull || (width == 1 ? isText : isHeader);
       else if (width == 1)
-        isTitle |= isSetOff && isHeader;
+        isTitle |= isSetOff && isHeader &&
+                   cellAt(above, 0).find(' ') != std::string_view::npos;
       else if (isFull)
         isTitle |= hasFirst && cells < countCells(row) &&
                    (isHeader || (isText && isSetOff && cells == 1));

@@ -29,7 +29,9 @@ std::span<const Value> valuesSought(const ScanFilter &filter) {
 bool mayHold(const parquet::BloomFilter &bloom, parquet::Type::type stored,
              const ValueFormat &format, const Value &value) {
   const LogicalType type = value.type();
-  if (!ValueConverter(format, type).isIdentity())
+  if (format.layout == Layout::Unsigned
+          ? format.type != type
+          : !ValueConverter(format, type).isIdentity())
     return true;
   const Datum datum = value.datum();
   if (stored == parquet::Type::BYTE_ARRAY && type.isString())

@@ -24,10 +24,17 @@ bool dropPrefix(std::string_view &text, std::string_view prefix) {
   return found;
 }
 
+/// Such as `1990-`.
+bool isOpenSpanOfYears(std::string_view text) {
+  return text.size() == 5 && TextScanner(text).number(4, 4);
+}
+
 std::optional<int32_t> dayOf(int64_t year, int64_t month, int64_t day) {
   const CivilDate date{year, static_cast<int32_t>(month),
                        static_cast<int32_t>(day)};
-  if (year == 0 || !isValid(date))
+  // The first test spares most dates a branch on the length of their month.
+  const bool isPlain = month >= 1 && month <= 12 && day >= 1 && day <= 28;
+  if (year <= 0 || (!isPlain && !isValid(date)))
     return std::nullopt;
   return static_cast<int32_t>(daysFromCivil(date));
 }
@@ -139,8 +146,7 @@ std::string_view NumberLiteral::takeSign(std::string_view text) {
   isAccounting = true;
   if (text.starts_with('(') && text.ends_with(')')) {
     text = text.substr(1, text.size() - 2);
-  } else if (text.ends_with('-') &&
-             text.find_first_of(".,") != std::string_view::npos) {
+  } else if (text.ends_with('-') && !isOpenSpanOfYears(text)) {
     text.remove_suffix(1);
   } else {
     isAccounting = false;

@@ -15,7 +15,7 @@ class ShortNumber {
 public:
   /// Reads eight bytes past the start of `text`, whatever its length. Gives
   /// false for anything else, leading zeros included.
-  bool scan(std::string_view text, char point) {
+  [[gnu::always_inline]] bool scan(std::string_view text, char point) {
     negative = *text.data() == '-';
     const char *first = text.data() + (negative ? 1 : 0);
     const size_t size = text.size() - (negative ? 1 : 0);

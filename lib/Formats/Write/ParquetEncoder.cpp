@@ -11,6 +11,8 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_group.h>
 
+#include <unordered_set>
+
 namespace plait::formats {
 namespace {
 
@@ -66,18 +68,61 @@ std::shared_ptr<arrow::Array> packIntervals(const arrow::Array &array) {
   return orThrow(builder.Finish());
 }
 
+/// Whether a dictionary of a column's values would cost time and save nothing.
+bool rarelyRepeats(const storage::Chunk &chunk, size_t column) {
+  constexpr size_t kFewestRows = 1024;
+  constexpr size_t kSampledRows = 4096;
+  const size_t rows = std::min(chunk.size(), kSampledRows);
+  const PhysicalType type = chunk.format(column).type;
+  const size_t width = byteWidth(type);
+  std::unordered_set<std::string_view> seen;
+  for (size_t row = 0; rows >= kFewestRows && row < rows; ++row)
+    seen.insert(type == PhysicalType::String
+                    ? chunk.values<StringView>(column)[row].view()
+                    : std::string_view(chunk.values<char>(column) + row * width,
+                                       width));
+  return 100 * seen.size() > 95 * rows;
+}
+
 /// Each `write` makes a row group.
 class ParquetEncoder final : public Encoder {
 public:
   ParquetEncoder(const Schema &schema,
-                 const std::shared_ptr<parquet::WriterProperties> &properties,
-                 Output output)
-      : schema(schema), fields(arrowSchemaOf(schema)), executor(schema.size()) {
+                 parquet::WriterProperties::Builder settings, Output output)
+      : schema(schema), settings(std::move(settings)),
+        output(std::move(output)), fields(arrowSchemaOf(schema)),
+        executor(schema.size()) {
     for (int i = 0; i < std::ssize(schema); ++i)
       if (schema[i].type == TypeId::Interval)
         fields = orThrow(
             fields->SetField(i, fields->field(i)->WithType(
                                     arrow::fixed_size_binary(kIntervalSize))));
+  }
+
+  void write(const Writer::Chunks &chunks) override {
+    if (!writer)
+      start(chunks.front().get());
+    std::vector<arrow::RecordBatchVector> batches(chunks.size());
+    tbb::parallel_for(size_t{0}, chunks.size(),
+                      [&](size_t i) { batches[i] = convert(chunks[i]); });
+    orThrow(writer->NewBufferedRowGroup());
+    for (const arrow::RecordBatchVector &some : batches)
+      for (const auto &batch : some)
+        orThrow(writer->WriteRecordBatch(*batch));
+  }
+
+  void finish() override {
+    if (!writer)
+      start(nullptr);
+    orThrow(writer->Close());
+  }
+
+private:
+  void start(const storage::Chunk *sample) {
+    for (size_t column = 0; sample && column < schema.size(); ++column)
+      if (rarelyRepeats(*sample, column))
+        settings.disable_dictionary(schema[column].name);
+    const auto properties = settings.build();
     const auto options = parquet::ArrowWriterProperties::Builder()
                              .set_use_threads(true)
                              ->set_executor(&executor)
@@ -89,19 +134,6 @@ public:
         fields, options, &writer));
   }
 
-  void write(const Writer::Chunks &chunks) override {
-    std::vector<arrow::RecordBatchVector> batches(chunks.size());
-    tbb::parallel_for(size_t{0}, chunks.size(),
-                      [&](size_t i) { batches[i] = convert(chunks[i]); });
-    orThrow(writer->NewBufferedRowGroup());
-    for (const arrow::RecordBatchVector &some : batches)
-      for (const auto &batch : some)
-        orThrow(writer->WriteRecordBatch(*batch));
-  }
-
-  void finish() override { orThrow(writer->Close()); }
-
-private:
   std::shared_ptr<parquet::schema::GroupNode>
   describe(const parquet::WriterProperties &properties,
            const parquet::ArrowWriterProperties &options) const {
@@ -134,6 +166,8 @@ private:
   }
 
   const Schema &schema;
+  parquet::WriterProperties::Builder settings;
+  Output output;
   std::shared_ptr<arrow::Schema> fields;
   ColumnExecutor executor;
   std::unique_ptr<parquet::arrow::FileWriter> writer;
@@ -166,9 +200,8 @@ OutputFormat parquetOutput(const OutputRequest &request) {
     builder.compression_level(static_cast<int>(std::min<uint64_t>(*level, 99)));
   return {.extension = ".parquet",
           .groupRows = groupRows.value_or(kUsualGroupRows),
-          .open = [&schema = request.schema,
-                   properties = builder.build()](Output output) {
-            return std::make_unique<ParquetEncoder>(schema, properties,
+          .open = [&schema = request.schema, builder](Output output) {
+            return std::make_unique<ParquetEncoder>(schema, builder,
                                                     std::move(output));
           }};
 }

@@ -41,13 +41,20 @@ Output StagedPath::createFile() const {
 
 void StagedPath::renameToTarget() const { fs::rename(staged, resolved); }
 
-Output createNewFile(const fs::path &path, fs::perms permissions) {
-  const int descriptor =
-      open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-           static_cast<mode_t>(permissions));
+static Output openWith(const fs::path &path, int flags, fs::perms permissions) {
+  const int descriptor = open(path.c_str(), flags | O_WRONLY | O_CLOEXEC,
+                              static_cast<mode_t>(permissions));
   if (descriptor < 0)
     throw Error(std::generic_category().message(errno));
   return orThrow(arrow::io::FileOutputStream::Open(descriptor));
+}
+
+Output openForAppending(const fs::path &path) {
+  return openWith(path, O_APPEND, fs::perms::none);
+}
+
+Output createNewFile(const fs::path &path, fs::perms permissions) {
+  return openWith(path, O_CREAT | O_EXCL, permissions);
 }
 
 } // namespace plait::formats

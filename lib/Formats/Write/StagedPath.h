@@ -27,6 +27,8 @@ private:
   std::filesystem::path staged;
 };
 
+Output openForAppending(const std::filesystem::path &path);
+
 /// Throws if the file exists.
 Output createNewFile(const std::filesystem::path &path,
                      std::filesystem::perms permissions =

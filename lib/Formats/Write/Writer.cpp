@@ -5,7 +5,7 @@
 #include "Targets.h"
 #include "plait/Support/Text.h"
 
-#include <arrow/io/file.h>
+#include <arrow/io/interfaces.h>
 #include <tbb/task_arena.h>
 
 #include <format>
@@ -15,10 +15,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A device or a pipe cannot be replaced, only written to.
+/// A device, a pipe or an open descriptor cannot be replaced, only written to.
 bool isDevice(const std::string &path) {
   std::error_code ignored;
-  return fs::is_other(path, ignored);
+  return fs::is_other(path, ignored) || path.starts_with("/dev/std") ||
+         path.starts_with("/dev/fd/");
 }
 
 class SingleFile final : public Target {
@@ -27,9 +28,8 @@ public:
       : format(format) {
     if (fs::is_directory(path) || path.ends_with('/'))
       throw Error("it is a folder");
-    output = isDevice(path)
-                 ? orThrow(arrow::io::FileOutputStream::Open(path, true))
-                 : staged.emplace(path).createFile();
+    output = isDevice(path) ? openForAppending(path)
+                            : staged.emplace(path).createFile();
   }
 
   void write(Writer::Chunks chunks) override { started().write(chunks); }

@@ -106,8 +106,12 @@ std::vector<std::string> Harness::names() {
 
 Expected<std::shared_ptr<const Table>>
 Harness::openFiles(const FileRequest &request) {
-  requests.push_back(request);
-  return tableOfEachType();
+  std::shared_ptr<const Table> &table = files[request.identity()];
+  if (!table) {
+    requests.push_back(request);
+    table = tableOfEachType();
+  }
+  return table;
 }
 
 } // namespace plait::frontend

@@ -26,6 +26,7 @@ public:
   /// Of the last statement that had one.
   BoundQuery query;
   std::vector<FileRequest> requests;
+  std::map<std::string, std::shared_ptr<const Table>> files;
 
 private:
   void keep(BoundStatement statement);
