@@ -98,7 +98,7 @@ struct Script {
 struct Options {
   /// 0 for every core.
   unsigned threads = 0;
-  /// Such as `4GB`; empty for no limit.
+  /// Such as `4GB`; empty for 80% of the machine's memory.
   std::string memoryLimit;
 };
 

@@ -1,5 +1,6 @@
 #include "Settings.h"
 
+#include "plait/Support/Platform.h"
 #include "plait/Support/Spelling.h"
 #include "plait/Support/Text.h"
 #include "plait/Support/TimeZone.h"
@@ -79,7 +80,7 @@ void Settings::setMemoryLimit(const std::optional<Value> &value) {
   if (value)
     memory.setLimit(parseByteSize(value->str()));
   else if (options.memoryLimit.empty())
-    memory.setLimit(SIZE_MAX);
+    memory.setLimit(platform::usableMemory() / 5 * 4);
   else
     memory.setLimit(parseByteSize(options.memoryLimit));
 }

@@ -78,7 +78,7 @@ public:
     std::unique_ptr<llvm::MemoryBuffer> object = unit.emitObject();
 
     const std::scoped_lock lock(mutex);
-    const auto library = std::make_shared<Library>(*this);
+    auto library = std::make_shared<Library>(*this);
     if (llvm::Error error =
             orc->addObjectFile(library->dylib, std::move(object)))
       return jitError(std::move(error));

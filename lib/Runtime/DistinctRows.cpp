@@ -52,7 +52,7 @@ bool DistinctRows::areSame(const Entry &a, const Entry &b) const {
   for (size_t column = 0; column < formats.size(); ++column) {
     const std::optional<Datum> x = valueAt(*a.chunk, column, a.row);
     const std::optional<Datum> y = valueAt(*b.chunk, column, b.row);
-    if (x && y ? compare(formats[column].type, *x, *y) != 0 : x || y)
+    if (x && y ? std::is_neq(compare(formats[column].type, *x, *y)) : x || y)
       return false;
   }
   return true;

@@ -34,7 +34,7 @@ int32_t plaitContains(int32_t type, const Datum *sorted, int64_t count,
                       const Datum *value) noexcept {
   return std::binary_search(
       sorted, sorted + count, *value, [&](const Datum &a, const Datum &b) {
-        return compare(static_cast<PhysicalType>(type), a, b) < 0;
+        return std::is_lt(compare(static_cast<PhysicalType>(type), a, b));
       });
 }
 

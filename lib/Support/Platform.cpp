@@ -1,6 +1,10 @@
 #include "plait/Support/Platform.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
 
 namespace plait::platform {
 
@@ -16,5 +20,15 @@ void *mapPages(size_t bytes) noexcept {
 }
 
 void unmapPages(void *pages, size_t bytes) noexcept { munmap(pages, bytes); }
+
+size_t usableMemory() {
+  size_t bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+#ifdef __linux__
+  // Without a limit, the file is missing or says "max".
+  if (size_t limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit)
+    bytes = std::min(bytes, limit);
+#endif
+  return bytes;
+}
 
 } // namespace plait::platform

@@ -95,7 +95,8 @@ def connect(
 ) -> Connection:
     """Opens an empty database in memory.
 
-    `threads` defaults to every core, and `memory_limit`, such as "4GB", to none.
+    `threads` defaults to every core, and `memory_limit`, such as "4GB", to 80% of
+    the memory of the machine.
     `cluster` is not implemented.
     """
     if cluster is not None:

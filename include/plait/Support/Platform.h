@@ -10,4 +10,7 @@ namespace plait::platform {
 void *mapPages(size_t bytes) noexcept;
 void unmapPages(void *pages, size_t bytes) noexcept;
 
+/// The machine's memory or, in a container, its share.
+size_t usableMemory();
+
 } // namespace plait::platform

@@ -24,13 +24,15 @@ static void addTo(Code &code, const Field &field, Value address, SqlValue term,
     term.value = code.resize(term.value, type);
   term.value = code.select(term.null, code.zero(type), term.value);
 
-  if (total.type.isFloat())
-    total.value = code.create<LLVM::FAddOp>(total.value, term.value,
-                                            LLVM::FastmathFlags::reassoc);
-  else if (checked)
-    total.value = addChecked(code, total.value, term.value, total.type, loc);
-  else
-    total.value = code.add(total.value, term.value);
+  const Value before = total.value;
+  if (total.type.isFloat()) {
+    total.value = code.create<LLVM::FAddOp>(before, term.value);
+    checkFinite(code, {total.type, total.value}, before, term.value, loc);
+  } else {
+    total.value = checked
+                      ? addChecked(code, before, term.value, total.type, loc)
+                      : code.add(before, term.value);
+  }
   total.null = code.both(total.null, term.null);
   storeField(code, field, address, total);
 }

@@ -1,5 +1,7 @@
 #include "Expressions.h"
 
+#include "plait/Catalog/Cast.h"
+
 #include <cmath>
 
 namespace mlir::operate {
@@ -43,6 +45,20 @@ void checkRange(Code &code, const SqlValue &integer, Location loc) {
       code.compare(Compare::sgt, integer.value, code.integer(type, range.max)));
   code.raiseIf(code.unless(outside, integer.null), overflowOf(integer.type),
                loc);
+}
+
+void checkFinite(Code &code, const SqlValue &result, Value a, Value b,
+                 Location loc) {
+  const auto isInfinite = [&](Value real) -> Value {
+    return code.create<LLVM::FCmpOp>(FloatCompare::oeq,
+                                     code.create<LLVM::FAbsOp>(real),
+                                     code.real(real.getType(), INFINITY));
+  };
+  code.rarely(isInfinite(result.value), [&] {
+    const Value excused =
+        code.either(code.either(isInfinite(a), isInfinite(b)), result.null);
+    code.raiseIf(code.negate(excused), overflowOf(result.type), loc);
+  });
 }
 
 /// `result` has all but its value.
@@ -104,17 +120,7 @@ static Value applyFloat(Code &code, Operation *op, Value a, Value b,
   else
     value = code.create<LLVM::FDivOp>(a, b);
 
-  // Infinity is an overflow only where it did not come in.
-  const auto isInfinite = [&](Value real) -> Value {
-    return code.create<LLVM::FCmpOp>(FloatCompare::oeq,
-                                     code.create<LLVM::FAbsOp>(real),
-                                     code.real(type, INFINITY));
-  };
-  code.rarely(isInfinite(value), [&] {
-    const Value excused =
-        code.either(code.either(isInfinite(a), isInfinite(b)), result.null);
-    code.raiseIf(code.negate(excused), overflowOf(result.type), op->getLoc());
-  });
+  checkFinite(code, {result.type, value, result.null}, a, b, op->getLoc());
   return value;
 }
 
@@ -176,6 +182,8 @@ SqlValue ExpressionWriter::writeOp(sql::CastOp op) {
   SqlValue result{to, input.value, input.null, input.fleeting};
   if (from.id == TypeId::Null)
     return nullLike(op);
+  if (plait::castKeepsBytes(from, to))
+    return result;
 
   if (from.isExactNumeric() && to.isExactNumeric() && to.scale >= from.scale) {
     const bool checked = needsCheck(op);

@@ -145,7 +145,7 @@ SqlValue ExpressionWriter::writeOp(sql::InOp op) {
   }
 
   llvm::sort(literals, [&](sql::LiteralAttr a, sql::LiteralAttr b) {
-    return plait::compare(physical, a.getDatum(), b.getDatum()) < 0;
+    return std::is_lt(plait::compare(physical, a.getDatum(), b.getDatum()));
   });
   const Value found = PLAIT_CALL(
       code, plaitContains, code.integer(code.i32, static_cast<int>(physical)),

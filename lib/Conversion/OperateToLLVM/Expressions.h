@@ -119,6 +119,10 @@ private:
 Value addChecked(Code &code, Value a, Value b, plait::LogicalType type,
                  Location loc);
 
+/// Raises if a float is infinite though neither of its operands was.
+void checkFinite(Code &code, const SqlValue &result, Value a, Value b,
+                 Location loc);
+
 /// Raises unless an integer is NULL or lies in the range of its SQL type.
 void checkRange(Code &code, const SqlValue &integer, Location loc);
 

@@ -98,7 +98,8 @@ private:
 
   Datum datumOf(const Bindings::Dictionary &dictionary) const {
     const Table &table = *tables.find(dictionary.table.getValue())->second;
-    return Datum::of(table.statistics(dictionary.field).dictionary.data());
+    return Datum::of(reinterpret_cast<intptr_t>(
+        table.statistics(dictionary.field).dictionary.data()));
   }
 
   decltype(Plan::Pipeline::source) describeSource(const Pipeline &pipeline,

@@ -3,6 +3,7 @@
 #include "Partition.h"
 
 #include <array>
+#include <cmath>
 
 /// What a window can aggregate. Each has a `State`, whose default is that of no
 /// rows, and can `add` a later row to one, `merge` a later state into one, and
@@ -38,10 +39,14 @@ struct Sum {
 
   void merge(State &sum, const State &later) const {
     sum.present |= later.present;
-    if constexpr (std::is_same_v<Total, double>)
-      sum.total += later.total;
-    else if (__builtin_add_overflow(sum.total, later.total, &sum.total))
+    if constexpr (std::is_same_v<Total, double>) {
+      const double before = std::exchange(sum.total, sum.total + later.total);
+      if (std::isinf(sum.total) && !std::isinf(before) &&
+          !std::isinf(later.total))
+        overflow();
+    } else if (__builtin_add_overflow(sum.total, later.total, &sum.total)) {
       overflow();
+    }
   }
 
   void emit(const State &sum, size_t row) const {
@@ -89,7 +94,8 @@ struct Choice {
       return function == WindowFunction::LastNotNull;
     const auto order =
         compare(values.type, values.datum(later), values.datum(earlier));
-    return function == WindowFunction::Min ? order < 0 : order > 0;
+    return function == WindowFunction::Min ? std::is_lt(order)
+                                           : std::is_gt(order);
   }
 
   WindowColumn values, result;

@@ -50,7 +50,8 @@ private:
       if (keys.isNull(other))
         return order.nullsFirst;
       const auto relation = compare(keys.type, keys.datum(other), bound);
-      return relation == 0 ? isEnd : (relation < 0) != order.descending;
+      return std::is_eq(relation) ? isEnd
+                                  : std::is_lt(relation) != order.descending;
     };
     size_t &cursor = cursors[isEnd ? 1 : 0];
     while (cursor < partition.end && comesBefore(cursor))

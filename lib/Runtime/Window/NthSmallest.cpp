@@ -55,7 +55,8 @@ private:
     std::sort(sorted, sorted + size, [&](const Ranked &a, const Ranked &b) {
       if (a.roughly != b.roughly)
         return a.roughly < b.roughly;
-      return compare(values.type, values.datum(a.row), values.datum(b.row)) < 0;
+      return std::is_lt(
+          compare(values.type, values.datum(a.row), values.datum(b.row)));
     });
     for (size_t rank = 0; rank < size; ++rank)
       ranks[sorted[rank].row - first] = rank;

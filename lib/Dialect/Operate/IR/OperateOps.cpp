@@ -103,9 +103,9 @@ LogicalResult IterateOp::verifyRegions() {
   return success();
 }
 
-LogicalResult RunOp::verifySymbolUses(SymbolTableCollection &symbols) {
-  auto function =
-      symbols.lookupNearestSymbolFrom<func::FuncOp>(*this, getPipelineAttr());
+LogicalResult RunOp::verifySymbolUses(SymbolTableCollection &symbolTable) {
+  auto function = symbolTable.lookupNearestSymbolFrom<func::FuncOp>(
+      *this, getPipelineAttr());
   if (!function)
     return emitOpError() << "finds no function " << getPipelineAttr();
   ArrayRef<Type> states = function.getArgumentTypes();
@@ -121,7 +121,7 @@ LogicalResult RunOp::verifySymbolUses(SymbolTableCollection &symbols) {
   if (!getContinued() &&
       isa_and_present<PlainAggregateContextType, GroupAggregateContextType>(
           state)) {
-    auto merge = getMerge() ? symbols.lookupNearestSymbolFrom<func::FuncOp>(
+    auto merge = getMerge() ? symbolTable.lookupNearestSymbolFrom<func::FuncOp>(
                                   *this, getMergeAttr())
                             : func::FuncOp();
     if (!merge || merge.getArgumentTypes() != ArrayRef{state, state})

@@ -49,11 +49,29 @@ private:
   void placeInner(Value condition) {
     if (!errors.mayRaise(condition))
       return placeHarmless(condition);
+    if (isKey(condition) && within.empty() && placement.above.empty())
+      checkKey(asEquality(condition));
     placement.above.insert(condition);
     placeCopy(condition);
     // The join can search by an inequality, if it lets a row that raises pass.
     if (comparesSides(condition) && !isKey(condition))
       within.insert(harmlessCopy(orElse(condition, false)));
+  }
+
+  /// A key that raises finds no partner, so its error would go unseen. Where no
+  /// guard reads the other side, the key's own side can raise it.
+  void checkKey(sql::CompareOp key) {
+    const Location loc = key.getLoc();
+    const bool guarded[] = {!placement.left.empty(), !placement.right.empty()};
+    for (const Value value : key->getOperands()) {
+      const bool left = isLeft(value);
+      if (!errors.mayRaise(value) || guarded[left ? 1 : 0])
+        continue;
+      const Value outcomes[] = {pool.create<sql::IsNullOp>(loc, value),
+                                pool.constant(loc, true)};
+      (left ? placement.left : placement.right)
+          .insert(pool.create<sql::OrOp>(loc, ValueRange(outcomes)));
+    }
   }
 
   void placeOwn(Value condition, bool isFirst) {

@@ -128,20 +128,20 @@ static std::weak_ordering compare(Type type, const Datum &a, const Datum &b) {
 static bool holds(Predicate predicate, std::weak_ordering order) {
   switch (predicate) {
   case Predicate::Ne:
-    return order != 0;
+    return std::is_neq(order);
   case Predicate::Lt:
-    return order < 0;
+    return std::is_lt(order);
   case Predicate::Le:
-    return order <= 0;
+    return std::is_lteq(order);
   case Predicate::Gt:
-    return order > 0;
+    return std::is_gt(order);
   case Predicate::Ge:
-    return order >= 0;
+    return std::is_gteq(order);
   case Predicate::Eq:
   case Predicate::NotDistinct:
     break;
   }
-  return order == 0;
+  return std::is_eq(order);
 }
 
 OpFoldResult CompareOp::fold(FoldAdaptor adaptor) {
@@ -159,7 +159,7 @@ OpFoldResult CompareOp::fold(FoldAdaptor adaptor) {
 OpFoldResult InOp::fold(FoldAdaptor adaptor) {
   return foldStrict(*this, adaptor.getOperands(), [&](ArrayRef<Datum> in) {
     const bool found = llvm::any_of(getValues(), [&](LiteralAttr value) {
-      return compare(value.getType(), in[0], value.getDatum()) == 0;
+      return std::is_eq(compare(value.getType(), in[0], value.getDatum()));
     });
     return booleanOf(getContext(), found);
   });
