@@ -37,19 +37,6 @@ bool fieldsMatch(LogicalType from, LogicalType to) {
   });
 }
 
-/// Whether each value of `from` is, byte for byte, its counterpart in `to`.
-bool haveSameBytes(LogicalType from, LogicalType to) {
-  if (from == to || !from.isNested() || !to.isNested())
-    return from == to;
-  if (from.members().size() != to.members().size() ||
-      (to.id == TypeId::Array && from.length != to.length))
-    return false;
-  for (size_t index = 0; index < to.members().size(); ++index)
-    if (sourceOf(from, to, index) != index)
-      return false;
-  return allMembers(from, to, haveSameBytes);
-}
-
 Datum datumOf(Text text) { return Datum::of(StringView(text)); }
 
 Item itemOf(const Piece &piece) {
@@ -214,7 +201,7 @@ bool nestedCastMayFail(LogicalType from, LogicalType to) {
   if (to.id == TypeId::Json || !from.isNested())
     return to.id != TypeId::Json || from.id == TypeId::Text;
   // Keys that differed may come out the same.
-  if (to.id == TypeId::Map && !haveSameBytes(from, to))
+  if (to.id == TypeId::Map && !castKeepsBytes(from, to))
     return true;
   return (to.id == TypeId::Array && from.id == TypeId::List) ||
          !allMembers(from, to, std::not_fn(castMayFail));
@@ -226,7 +213,7 @@ Datum castNested(KernelContext &context, LogicalType from, LogicalType to,
     return castToJson(context, from, value, zone);
   if (!to.isNested())
     return castJsonToScalar(context, to, value.text(), zone);
-  if (haveSameBytes(from, to))
+  if (castKeepsBytes(from, to))
     return value;
   Converter(context, zone, startNested(to)).fill(from, to, value);
   const Datum result = finishNested(context);
@@ -235,3 +222,15 @@ Datum castNested(KernelContext &context, LogicalType from, LogicalType to,
 }
 
 } // namespace plait::functions
+
+bool plait::castKeepsBytes(LogicalType from, LogicalType to) {
+  if (from == to || !from.isNested() || !to.isNested())
+    return from == to || (from.id == TypeId::Json && to.id == TypeId::Text);
+  if (from.members().size() != to.members().size() ||
+      (to.id == TypeId::Array && from.length != to.length))
+    return false;
+  for (size_t index = 0; index < to.members().size(); ++index)
+    if (functions::sourceOf(from, to, index) != index)
+      return false;
+  return functions::allMembers(from, to, castKeepsBytes);
+}

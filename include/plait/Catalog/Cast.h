@@ -12,6 +12,10 @@ bool canCast(LogicalType from, LogicalType to);
 /// Whether some value of `from` has no counterpart in `to`.
 bool castMayFail(LogicalType from, LogicalType to);
 
+/// Whether each value of `from` is, byte for byte, its counterpart in `to`.
+/// `canCast` must hold.
+bool castKeepsBytes(LogicalType from, LogicalType to);
+
 /// Casts a value that is not NULL, as PostgreSQL does. Gives `Done` or
 /// `Failed`, the latter with a message that shows the value. Without a `zone`,
 /// a TIMESTAMPTZ converts in UTC.

@@ -148,7 +148,8 @@ inline Nested::Nested(LogicalType type, const Datum &value)
     ends = rest - count * kWord;
 }
 
-[[gnu::always_inline]] inline Item Nested::operator[](size_t index) const {
+[[gnu::always_inline, gnu::flatten]] inline Item
+Nested::operator[](size_t index) const {
   using namespace nested;
   if (isNull(index))
     return std::nullopt;
@@ -183,7 +184,7 @@ inline void NestedWriter::endItem() {
     ends.push_back(used - level.start);
 }
 
-inline void NestedWriter::addValue(const Datum &datum) {
+[[gnu::flatten]] inline void NestedWriter::addValue(const Datum &datum) {
   visitPhysical(nextType().physical(), [&]<typename T>() {
     if constexpr (std::is_same_v<T, StringView>) {
       addText(datum.text());

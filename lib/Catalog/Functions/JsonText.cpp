@@ -18,7 +18,7 @@ Text trimmed(Text text) {
 }
 
 template <typename T>
-T valueOf(simdjson::simdjson_result<T> &&result) {
+T valueOf(simdjson::simdjson_result<T> result) {
   if (result.error() != simdjson::SUCCESS)
     throw Error(std::string("invalid JSON: ") +
                 simdjson::error_message(result.error()));
@@ -84,11 +84,11 @@ void forEachChild(Text text, const std::function<void(Text, Text)> &visit) {
   };
   if (kind == Kind::Array) {
     for (auto element : valueOf(document.get_array()))
-      visit({}, originalOf(valueOf(std::move(element))));
+      visit({}, originalOf(valueOf(element)));
     return;
   }
   for (auto member : valueOf(document.get_object())) {
-    lazy::field field = valueOf(std::move(member));
+    lazy::field field = valueOf(member);
     const Text key = valueOf(field.unescaped_key(false));
     visit(key, originalOf(field.value()));
   }

@@ -15,7 +15,7 @@ Item extremum(const Call &call) {
   for (size_t index = 0; index < list.size(); ++index) {
     const Item item = list[index];
     const std::weak_ordering order = compareItems(call.result, item, best);
-    if (item && (!best || (Least ? order < 0 : order > 0)))
+    if (item && (!best || (Least ? std::is_lt(order) : std::is_gt(order))))
       best = item;
   }
   return best;

@@ -54,16 +54,26 @@ Datum elementsWhere(const Call &call, Test test) {
 }
 
 auto equalsSecond(const Call &call) {
-  const bool isInteger = call[1] && call.types[1].isIntegerBacked();
-  return [&call, isInteger](const Item &item) {
-    if (isInteger)
-      return item && item->as<Int128>() == call.values[1].as<Int128>();
-    return compareItems(call.types[1], item, call[1]) == 0;
+  return [&call](const Item &item) {
+    return std::is_eq(compareItems(call.types[1], item, call[1]));
   };
 }
 
 Item position(const Call &call) {
-  return positionWhere(call, 0, equalsSecond(call));
+  const Nested list = call.nested(0);
+  const PhysicalType type = call.types[1].physical();
+  if (!isInteger(type) || list.hasNulls() || !call[1])
+    return positionWhere(call, 0, equalsSecond(call));
+  const auto *elements = static_cast<const char *>(list.packed());
+  const size_t found = visitPhysical(type, [&]<typename T>() {
+    // A little-endian integer starts with each narrower one.
+    size_t index = 0;
+    while (index < list.size() && std::memcmp(elements + index * sizeof(T),
+                                              &call.values[1], sizeof(T)) != 0)
+      ++index;
+    return index;
+  });
+  return found < list.size() ? Item(Datum::of(found + 1)) : std::nullopt;
 }
 
 Datum contains(const Call &call) {
@@ -113,13 +123,14 @@ Item compareWithAny(const Call &call) {
   const Nested list = call.nested(1);
   if (!call[1] || (!call[0] && list.size() > 0))
     return std::nullopt;
-  const bool found =
-      positionWhere(call, 1, [&](const Item &item) {
-        const std::weak_ordering order =
-            compareItems(call.types[0], call[0], item);
-        const char sign = order < 0 ? '<' : order > 0 ? '>' : '=';
-        return item && call.text(2).find(sign) != Text::npos;
-      }).has_value();
+  const bool found = positionWhere(call, 1, [&](const Item &item) {
+                       const std::weak_ordering order =
+                           compareItems(call.types[0], call[0], item);
+                       const char sign = std::is_lt(order)   ? '<'
+                                         : std::is_gt(order) ? '>'
+                                                             : '=';
+                       return item && call.text(2).find(sign) != Text::npos;
+                     }).has_value();
   return found || !list.hasNulls() ? Item(Datum::of(found)) : std::nullopt;
 }
 

@@ -108,7 +108,8 @@ Datum sorted(const Call &call, bool descending, bool nullsFirst) {
     if (const Item item = list[index])
       values.push_back(*item);
   std::ranges::stable_sort(values, [&](const Datum &a, const Datum &b) {
-    return compareItems(type, descending ? b : a, descending ? a : b) < 0;
+    return std::is_lt(
+        compareItems(type, descending ? b : a, descending ? a : b));
   });
   NestedWriter &out = call.start();
   while (nullsFirst && out.size() + values.size() < list.size())

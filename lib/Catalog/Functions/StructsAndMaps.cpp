@@ -69,7 +69,7 @@ std::optional<Nested> findEntry(const Call &call) {
   const Nested map = call.nested(0);
   for (size_t index = 0; index < map.size(); ++index)
     if (const Nested entry = map.child(index);
-        compareItems(call.types[1], entry[0], call[1]) == 0)
+        std::is_eq(compareItems(call.types[1], entry[0], call[1])))
       return entry;
   return std::nullopt;
 }

@@ -104,7 +104,9 @@ storage::Slice NestedChunkReader::read(uint64_t first,
       std::cmp_not_equal(batch->num_rows(), selection.rows()))
     throw Error("the file is damaged: the column and its row group differ in "
                 "length");
-  orThrow(batch->Validate());
+  // Only the full check looks at UTF-8.
+  orThrow(stored.holds(TypeId::Text) ? batch->ValidateFull()
+                                     : batch->Validate());
   const storage::Slice slice =
       arrays.read(*batch->column_data(0), 0, selection);
   return stored == type ? slice : widen(slice, selection);

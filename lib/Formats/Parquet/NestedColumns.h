@@ -26,8 +26,8 @@ openForNested(const ParquetFile &file, arrow::MemoryPool &pool);
 class NestedChunkReader {
 public:
   /// `type` is the column's own, or a wider one.
-  NestedChunkReader(std::shared_ptr<parquet::arrow::FileReader> file, int group,
-                    const ParquetColumn &column, LogicalType type,
+  NestedChunkReader(std::shared_ptr<parquet::arrow::FileReader> reader,
+                    int group, const ParquetColumn &column, LogicalType type,
                     MemoryAccount &memory);
 
   /// As `ChunkReader::read`. `first` is a multiple of `kBatchSize`.

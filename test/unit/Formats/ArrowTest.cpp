@@ -59,8 +59,9 @@ TEST(Arrow, ImportsEveryFlatType) {
     EXPECT_EQ(describe(*fromArrow(column(type, json))), expected);
 }
 
-TEST(Arrow, NestedColumnsAreUnsupported) {
-  const auto table = fromArrow(column(arrow::list(arrow::int8()), "[[1]]"));
+TEST(Arrow, AListOfAnUnsupportedTypeIsUnsupported) {
+  const auto table =
+      fromArrow(column(arrow::list(arrow::decimal256(50, 0)), R"([["1"]])"));
   EXPECT_THAT(table->schema().front().unsupportedType, HasSubstr("list"));
   EXPECT_EQ(table->exactRows(), 1U);
 }

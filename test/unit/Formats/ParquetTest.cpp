@@ -137,12 +137,12 @@ TEST_F(Parquet, ReadsInt96FromYearOneTo9999) {
             "TIMESTAMP 0001-01-01 00:00:00,9999-12-31 23:59:59.999999");
 }
 
-TEST_F(Parquet, NestedColumnsLeaveTheOthersUsable) {
+TEST_F(Parquet, ReadsNestedColumnsBesideFlatOnes) {
   const auto nested = column(arrow::list(arrow::int8()), "[[1, 2], []]");
   const auto flat = column(arrow::int8(), "[3, 4]", "y");
   const auto table =
       open(write(*nested->AddColumn(1, flat->field(0), flat->column(0))));
-  EXPECT_EQ(table->schema()[0].unsupportedType, "LIST");
+  EXPECT_EQ(spellColumn(*table, 0), "[1, 2],[]");
   EXPECT_EQ(spellColumn(*table, 1), "3,4");
 }
 

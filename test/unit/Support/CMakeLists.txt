@@ -3,6 +3,7 @@ add_plait_unit_test(SupportTests
   DatumTest.cpp
   MemoryTest.cpp
   MessagesTest.cpp
+  NestedTest.cpp
   SpellingTest.cpp
 
   LINK_LIBS

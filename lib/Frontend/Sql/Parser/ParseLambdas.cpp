@@ -16,6 +16,20 @@ Expr *Grammar::overElements(SourceLocation location, const Expr *list,
                             const Expr *condition) {
   // No name in a script can hold a zero byte.
   const Name hidden{std::string(1, '\0'), location};
+  if (!list->as<ast::Column>()) {
+    // The list is read twice, and in a chain of calls that would multiply.
+    const Name once{hidden.text + "list", location};
+    const ast::TableRef table{
+        .source = makeQuery(location, ast::Select{.items = {{list}}}),
+        .location = location,
+        .alias = {once, {once}}};
+    const Expr *column = make(location, ast::Column{once.text, once.text});
+    const ast::Select select{
+        .items = {{overElements(location, column, parameters, result,
+                                condition)}},
+        .from = {{table}}};
+    return make(location, ast::Subquery{makeQuery(location, select)});
+  }
   if (parameters.size() > 2)
     fail("a lambda takes an element, and optionally its position", location);
   parameters.resize(2, hidden);
