@@ -147,7 +147,8 @@ private:
     const Value value = row.piece.value(row.index, column);
     if (value.isNull())
       return {value.str(), kFaint};
-    return {value.type().isString() ? printable(value.str()) : value.str(), {}};
+    const std::string text = value.str(row.piece.columns()[column].zone);
+    return {value.type().isString() ? printable(text) : text, {}};
   }
 
   std::vector<Lane> measure() const {

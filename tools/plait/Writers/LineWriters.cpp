@@ -17,6 +17,7 @@ class LineWriter : public Writer {
 public:
   explicit LineWriter(const WriterContext &context)
       : out(context.out), toTerminal(context.screen.isTerminal),
+        zone(context.columns.empty() ? nullptr : context.columns[0].zone),
         columnCount(context.columns.size()) {}
 
   void write(const Result &rows) final {
@@ -35,6 +36,7 @@ protected:
 
   Output &out;
   bool toTerminal;
+  const TimeZone *zone;
 
 private:
   size_t columnCount;
@@ -56,11 +58,11 @@ private:
       return;
     // No other type spells a character that needs quotes.
     if (!value.type().isString()) {
-      spell(value.type(), value.datum(), out.text);
+      spell(value.type(), value.datum(), out.text, zone);
       return;
     }
     scratch.clear();
-    spell(value.type(), value.datum(), scratch);
+    spell(value.type(), value.datum(), scratch, zone);
     if (toTerminal)
       scratch = printable(scratch);
     writeField(scratch);
@@ -120,7 +122,7 @@ private:
     out.text += prefixes[column];
     spellJson(value.type(),
               value.isNull() ? std::nullopt : std::optional(value.datum()),
-              out.text);
+              out.text, zone);
     if (toTerminal)
       escapeForTerminal(out.text, begin);
   }
@@ -191,8 +193,8 @@ public:
 private:
   void writeCell(size_t, const Value &value) override {
     out.text += "| ";
-    out.text +=
-        value.type().isString() ? escapeMarkdown(value.str()) : value.str();
+    out.text += value.type().isString() ? escapeMarkdown(value.str(zone))
+                                        : value.str(zone);
     out.text += ' ';
   }
 

@@ -76,7 +76,7 @@ struct Column {
   std::string table;
   std::string name;
 };
-/// Operands under a symbol, or under `like`, `any`, `.` or `[]`.
+/// Operands under a symbol, or under `like`, `any`, `.`, `[]` or `[:]`.
 struct Operator {
   std::string symbol;
 };

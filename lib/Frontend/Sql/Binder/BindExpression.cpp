@@ -143,8 +143,10 @@ Scalar Binder::bindNode(const ast::Column &node, const Expr &expr,
                   scalars.constant(node.name), /*dotted=*/true);
   // Aliases come last, so that they change the meaning of no standard query.
   const auto alias = scope.aliases.find(foldCase(node.name));
-  if (!table.empty() || alias == scope.aliases.end())
+  if (!table.empty())
     return failUnknown(node, scope);
+  if (alias == scope.aliases.end())
+    return bindWholeRow(node, scope);
   if (!alias->second)
     return scalars.fail("the alias " + inQuotes(node.name) + " is ambiguous");
   if (!scope.allowsSets && readsSet(alias->second, scope.sets))
@@ -153,6 +155,24 @@ Scalar Binder::bindNode(const ast::Column &node, const Expr &expr,
                         "cannot be used here; move its function into FROM");
   scope.reads.push_back({});
   return alias->second;
+}
+
+/// A table's name, where no column has it, is the struct of its columns.
+Scalar Binder::bindWholeRow(const ast::Column &node, Scope &scope) {
+  const std::string table = foldCase(node.name);
+  for (Scope *owner = &scope; owner; owner = owner->outer) {
+    std::vector<std::string> names;
+    Scalars values;
+    for (const NamedColumn &named : owner->names.all()) {
+      if (named.table != table)
+        continue;
+      names.push_back(named.name);
+      values.push_back(readColumn(named, *owner));
+    }
+    if (!values.empty())
+      return makeStruct(scalars, names, values);
+  }
+  return failUnknown(node, scope);
 }
 
 Scalar Binder::failUnknown(const ast::Column &column, const Scope &scope) {

@@ -227,6 +227,7 @@ private:
   Scalar readClock(StringRef function);
   Scalar readColumn(const NamedColumn &named);
   Scalar readColumn(const NamedColumn &named, Scope &owner);
+  Scalar bindWholeRow(const ast::Column &node, Scope &scope);
   Scalar failUnknown(const ast::Column &column, const Scope &scope);
 
   // BindSets.cpp

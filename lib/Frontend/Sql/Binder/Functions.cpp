@@ -162,6 +162,8 @@ Scalar extract(ScalarBuilder &b, Arguments arguments) {
   const std::string field = literal.getBytes().lower();
   if (const std::optional<TimeUnit> unit = timeUnitNamed(field))
     return callFunction(b, kUnits[static_cast<size_t>(*unit)], arguments[1]);
+  if (const Scalar offset = zoneField(b, field, arguments[1]))
+    return offset;
   if (llvm::is_contained(kOtherFields, field))
     return callFunction(b, field, arguments[1]);
   std::vector<std::string> fields = kOtherFields;
@@ -228,6 +230,20 @@ Scalar series(ScalarBuilder &b, Arguments arguments) {
       {arguments[0], arguments[1], arguments[2], sessionZone(b)});
 }
 
+/// `list_aggregate(list, 'sum')` is `list_sum(list)`.
+Scalar aggregateList(ScalarBuilder &b, Arguments arguments) {
+  const sql::LiteralAttr literal = sql::asLiteral(arguments[1]);
+  const std::string name = literal ? literal.getValue().str() : "";
+  if (!llvm::is_contained({"avg", "count", "max", "min", "sum"}, name))
+    return b.fail("list_aggregate takes 'avg', 'count', 'max', 'min' or 'sum'; "
+                  "for others use a subquery over unnest");
+  return callFunction(b, "list_" + name, arguments[0]);
+}
+
+Scalar asJson(ScalarBuilder &b, Arguments arguments) {
+  return castTo(b, arguments[0], TypeId::Json);
+}
+
 Scalar nameOfType(ScalarBuilder &b, Arguments arguments) {
   return b.constant(typeOf(arguments[0]).str());
 }
@@ -255,7 +271,9 @@ constexpr Composite kComposites[] = {
     {"greatest", 1, SIZE_MAX, pickAmong<sql::GreatestOp>},
     {"if", 3, 3, ifThenElse},
     {"ifnull", 2, 2, pickAmong<sql::CoalesceOp>},
+    {"json", 1, 1, asJson},
     {"least", 1, SIZE_MAX, pickAmong<sql::LeastOp>},
+    {"list_aggregate", 2, 2, aggregateList},
     {"mod", 2, 2, modulo},
     {"nullif", 2, 2, nullIf},
     {"position", 2, 2, position},
@@ -318,6 +336,8 @@ bool checkArgumentCount(ScalarBuilder &b, StringRef name, size_t found,
 Scalar applyOperator(ScalarBuilder &b, StringRef symbol, Arguments operands) {
   if (symbol == "." || symbol == "[]")
     return access(b, operands[0], operands[1], symbol == ".");
+  if (symbol == "[:]")
+    return slice(b, operands[0], operands[1], operands[2]);
   if (symbol == "any")
     return compareWithAny(b, operands);
   if (const Scalar result = applyToNumbers(b, symbol, operands))

@@ -80,6 +80,8 @@ Scalar makeStruct(ScalarBuilder &b, ArrayRef<std::string> names,
 Scalar fieldOf(ScalarBuilder &b, ArrayRef<Scalar> operands);
 /// `subject.key` or `subject[key]`.
 Scalar access(ScalarBuilder &b, Scalar subject, Scalar key, bool dotted);
+/// `subject[first:last]`, of a list or a text.
+Scalar slice(ScalarBuilder &b, Scalar subject, Scalar first, Scalar last);
 /// The operands are a value, a list, and the signs among `<=>` to accept.
 Scalar compareWithAny(ScalarBuilder &b, ArrayRef<Scalar> operands);
 
@@ -95,6 +97,8 @@ Scalar carriedValue(ScalarBuilder &b, Scalar key, LogicalType type);
 
 /// The name of the session's zone.
 Scalar sessionZone(ScalarBuilder &b);
+/// `EXTRACT(timezone FROM moment)` and its like; null for other fields.
+Scalar zoneField(ScalarBuilder &b, StringRef field, Scalar moment);
 /// These give null where the session's zone makes no difference.
 Scalar castInZone(ScalarBuilder &b, Scalar value, LogicalType type);
 Scalar callInZone(ScalarBuilder &b, const Function &function,

@@ -4,6 +4,7 @@ add_plait_library(PlaitSqlParser
   ParseExpression.cpp
   ParseFiles.cpp
   ParseFunction.cpp
+  ParseLambdas.cpp
   ParseNested.cpp
   ParsePivot.cpp
   ParsePrimary.cpp

@@ -157,6 +157,14 @@ private:
   ast::Exprs parsePositionArguments();
   ast::Exprs parseTrimArguments(std::string &function);
 
+  // ParseLambdas.cpp
+  Expr *overElements(SourceLocation location, const Expr *list,
+                     std::vector<Name> parameters, const Expr *result,
+                     const Expr *condition);
+  std::vector<Name> parseLambdaParameters();
+  Expr *parseCallWithLambda();
+  Expr *parseComprehension(const Expr *result);
+
   // ParseNested.cpp
   Expr *parseNestedLiteral();
   Expr *parseMap(SourceLocation location);

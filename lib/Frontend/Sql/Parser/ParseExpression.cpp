@@ -65,7 +65,7 @@ ast::Exprs Grammar::parseExprsInParentheses() {
 /// Of the operator that comes next, if one does.
 Precedence Grammar::nextPrecedence() const {
   if (peek().kind == Token::Symbol) {
-    if (atAny({",", ")", "(", "]", ".", ":", ":=", "=>"}))
+    if (atAny({",", ")", "(", "]", "{", "}", ":", ":=", "=>"}))
       return Precedence::None;
     if (comparisonOf(peek()))
       return Precedence::Comparison;
@@ -73,7 +73,7 @@ Precedence Grammar::nextPrecedence() const {
       return Precedence::Sum;
     if (atAny({"*", "/", "%", "//"}))
       return Precedence::Product;
-    if (atAny({"::", "["}))
+    if (atAny({"::", "[", "."}))
       return Precedence::Postfix;
     return at("^") ? Precedence::Power : Precedence::OtherOperator;
   }
@@ -85,7 +85,9 @@ Precedence Grammar::nextPrecedence() const {
     return Precedence::Is;
   if (atAny({"in", "between", "like", "ilike", "similar"}, at("not") ? 1 : 0))
     return Precedence::Membership;
-  if (at("collate") || (at("at") && peek(1).is("time")))
+  if (at("at") && peek(1).is("time"))
+    return Precedence::TimeZone;
+  if (at("collate"))
     return Precedence::Postfix;
   return Precedence::None;
 }
@@ -118,9 +120,14 @@ Expr *Grammar::parseInfix(const Expr *left, Precedence precedence) {
     return parseComparison(left);
   case Precedence::Membership:
     return parseMembership(left);
+  case Precedence::TimeZone:
+    expect("at time zone");
+    return make(token.location, ast::Call{"timezone"},
+                {parseExpr(precedence), left});
   case Precedence::Postfix:
-    refuse({"collate", "at time zone"});
-    refuseAt("[", "subscripts");
+    refuse({"collate"});
+    if (atAny({"[", "."}))
+      return parseAccess(left);
     expect("::");
     return make(token.location, ast::Cast{parseType()}, {left});
   default:
@@ -152,8 +159,8 @@ Expr *Grammar::parseComparison(const Expr *left) {
     const auto kind =
         take().is("all") ? ast::Subquery::All : ast::Subquery::Any;
     if (!atQueryInParentheses())
-      fail("ANY and ALL take a subquery; arrays are not implemented",
-           peek().location);
+      return parseComparisonWithList(left, comparison,
+                                     kind == ast::Subquery::All);
     return make(location,
                 ast::Subquery{parseQueryInParentheses(), kind, comparison},
                 {left});
@@ -195,6 +202,10 @@ Expr *Grammar::parseMembership(const Expr *left) {
   if (accept("in")) {
     if (atQueryInParentheses())
       test->node = ast::Subquery{parseQueryInParentheses(), ast::Subquery::Any};
+    else if (!at("("))
+      test = make(location, ast::Operator{"any"},
+                  {left, parseExpr(Precedence::Membership),
+                   make(location, ast::Literal{"="})});
     else
       for (const Expr *item : parseExprsInParentheses())
         test->operands.push_back(item);
