@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include <array>
+
 namespace plait::runtime {
 
 static size_t wordsOf(PhysicalType type) { return (byteWidth(type) + 7) / 8; }
@@ -81,10 +83,13 @@ RunLeaders::admit(const storage::Chunk &rows, size_t count) {
   admitted.clear();
   // Without a further key, the earliest rows win.
   const bool ranked = options.order.size() > options.per;
+  std::array<uint64_t, kBatchSize> ranks;
+  if (ranked)
+    roughRanks(rows, options.order[options.per], 0, {ranks.data(), count});
   for (uint32_t row = 0; row < count; ++row) {
     if (uint64_t *best = findRanks({&keys[row * keyWords], keyWords})) {
       const uint64_t merit =
-          ranked ? ~roughRank(rows, options.order[options.per], row) : 1;
+          ranked ? ~ranks[row] : 1;
       if (merit < best[0] || (!ranked && merit == best[0]))
         continue;
       const std::span heap(best, slotWords - keyWords);

@@ -135,9 +135,9 @@ struct BestRow {
     if (!present)
       return true;
     const auto order = compare(type, other, std::bit_cast<Datum>(key));
-    if (order == 0)
+    if (std::is_eq(order))
       return ByPlace && Greatest;
-    return Greatest ? order > 0 : order < 0;
+    return Greatest ? std::is_gt(order) : std::is_lt(order);
   }
 
   bool update(AggregateContext &context, const Datum *arguments,

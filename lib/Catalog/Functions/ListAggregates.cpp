@@ -119,7 +119,7 @@ Datum neighbours(const Call &call) {
         if (const Item item = list[index])
           values.push_back(*item);
       const auto less = [&](const Datum &a, const Datum &b) {
-        return compareItems(type, a, b) < 0;
+        return std::is_lt(compareItems(type, a, b));
       };
       addNeighbours(values, call.integer(1), less, out);
     } else {
@@ -141,7 +141,7 @@ Item mode(const Call &call) {
   const PhysicalType type = call.result.physical();
   const auto hash = [&](const Datum &value) { return hashDatum(type, value); };
   const auto same = [&](const Datum &a, const Datum &b) {
-    return compare(type, a, b) == 0;
+    return std::is_eq(compare(type, a, b));
   };
   std::unordered_map<Datum, size_t, decltype(hash), decltype(same)> counts(
       0, hash, same);
@@ -156,7 +156,7 @@ Item mode(const Call &call) {
   for (const auto &[value, count] : counts)
     if (count > most ||
         (count == most &&
-         (compareItems(call.result, value, best) < 0) != descending))
+         std::is_lt(compareItems(call.result, value, best)) != descending))
       std::tie(best, most) = std::pair(value, count);
   return best;
 }

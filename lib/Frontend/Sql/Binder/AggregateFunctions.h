@@ -18,7 +18,7 @@ struct AggregateCall {
   /// Reads a reduction of the group, or of the frame.
   llvm::function_ref<Scalar(const Reduction &)> reduce;
   /// Whether each row has a frame of its own. `reduce` then takes window
-  /// functions too, and no DISTINCT.
+  /// functions too, and DISTINCT only for the modes.
   bool slides = false;
 
   /// `value`, or NULL for the rows that the filter drops.

@@ -206,9 +206,6 @@ Scalar mode(const AggregateCall &call) {
   ScalarBuilder &b = call.b;
   const Scalar value = call.arguments[0];
   const bool greatest = isDescending(call);
-  if (call.slides)
-    return callGeneric(b, "list_mode",
-                       {collect(call, value), b.constant(greatest)});
   if (call.distinct)
     return call.compute(greatest ? "max" : "min", value, typeOf(value));
   const Scalar key = call.filtered(carryingKey(b, value));

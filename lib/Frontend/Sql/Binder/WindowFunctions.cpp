@@ -146,18 +146,38 @@ Scalar aggregatePartitions(const AggregateFunction &function, WindowCall call) {
       });
 }
 
+/// How many rows of the partition, up to this one, agree with it on `keys`.
+Scalar repeatsSoFar(const WindowCall &call, ArrayRef<Scalar> keys) {
+  Arrangement byValue = call.arrangement;
+  llvm::append_range(byValue.partition, keys);
+  return call.windows.call(call.relations, {"row_number", {}, TypeId::BigInt},
+                           byValue);
+}
+
+/// A frame that only grows has each value's count in that value's last row.
+Scalar modeOfFrames(const WindowCall &call, const Reduction &mode) {
+  const Scalar value = mode.arguments[0];
+  if (call.frame.start.isUnbounded())
+    return call.over(
+        {mode.primitive, {value, repeatsSoFar(call, value)}, mode.type},
+        call.frame);
+  const Scalar values =
+      call.over({"collect", {value}, LogicalType::list(mode.type)}, call.frame);
+  return callGeneric(call.b, "list_mode",
+                     {values, call.b.constant(mode.primitive != "mode")});
+}
+
 /// In frames that only grow, DISTINCT is a filter for each value's first row.
 void filterForFirstOfEach(WindowCall &call) {
   ScalarBuilder &b = call.b;
   if (!call.frame.start.isUnbounded())
     b.fail("DISTINCT is not implemented for a frame whose start moves");
-  Arrangement byValue = call.arrangement;
+  Scalars keys;
   for (const Scalar argument : call.arguments)
-    byValue.partition.push_back(equalityKey(b, call.filtered(argument)));
+    keys.push_back(equalityKey(b, call.filtered(argument)));
   if (call.filter)
-    byValue.partition.push_back(call.filter);
-  const Scalar number = call.windows.call(
-      call.relations, {"row_number", {}, TypeId::BigInt}, byValue);
+    keys.push_back(call.filter);
+  const Scalar number = repeatsSoFar(call, keys);
   const Scalar isFirst = compare(b, Predicate::Eq, number, b.constant(1));
   call.filter = call.filter ? b.allOf({isFirst, call.filter}) : isFirst;
   call.distinct = false;
@@ -167,6 +187,8 @@ Scalar aggregateFrames(const AggregateFunction &function, WindowCall call) {
   if (call.distinct)
     filterForFirstOfEach(call);
   const auto reduce = [&](Reduction reduction) {
+    if (reduction.distinct)
+      return modeOfFrames(call, reduction);
     if (reduction.primitive == "any")
       reduction.primitive = "first_not_null";
     if (!llvm::is_contained<StringRef>({"min", "max", "nth_smallest"},
