@@ -1,8 +1,6 @@
 #include "plait/Runtime/HashJoin.h"
 #include "plait/Runtime/Sort.h"
 
-#include <ranges>
-
 // A join with inequalities keeps each bucket sorted, as `abi::RankedRow` says.
 
 namespace plait::runtime {
@@ -54,25 +52,35 @@ uint64_t plait::abi::plaitRank(int32_t type, const Datum *value) noexcept {
   const auto physical = static_cast<PhysicalType>(type);
   Datum stored;
   value->store(physical, &stored, 0);
-  return runtime::roughRank(physical, &stored, 0);
+  return runtime::roughRank(physical, &stored);
 }
 
 int32_t plait::abi::plaitNarrowBucket(RowCursor *rows, uint64_t rowSize,
                                       Word word, uint64_t least,
                                       uint64_t most) noexcept {
+  // Without branches, since each would be mispredicted half of the time.
   const auto skipWhile = [&](auto skips) {
-    const auto places =
-        std::views::iota(size_t{0}, (rows->end - rows->next) / rowSize);
-    const auto found = std::ranges::partition_point(places, [&](size_t place) {
-      const auto *row =
-          reinterpret_cast<const RankedRow *>(rows->next + place * rowSize);
-      return row->word == word ? skips(*row) : row->word < word;
-    });
-    return rows->next + (found - places.begin()) * rowSize;
+    const auto isBefore = [&](const std::byte *address) {
+      const auto *row = reinterpret_cast<const RankedRow *>(address);
+      return skips(UInt128{row->word} << 64, *row);
+    };
+    std::byte *first = rows->next;
+    size_t count = (rows->end - first) / rowSize;
+    for (; count > 1; count -= count / 2) {
+      std::byte *middle = first + count / 2 * rowSize;
+      first = __builtin_unpredictable(isBefore(middle)) ? middle : first;
+    }
+    return count == 1 && isBefore(first) ? first + rowSize : first;
   };
-  rows->next =
-      skipWhile([&](const RankedRow &row) { return row.first < least; });
-  rows->end =
-      skipWhile([&](const RankedRow &row) { return row.second <= most; });
+  const UInt128 wanted = UInt128{word} << 64;
+  rows->next = skipWhile([&](UInt128 high, const RankedRow &row) {
+    return (high | row.first) < (wanted | least);
+  });
+  // One inequality on a bucket of one word leaves the end where it is.
+  const std::byte *last = rows->end - rowSize;
+  if (most != UINT64_MAX || runtime::wordOf(last) != word)
+    rows->end = skipWhile([&](UInt128 high, const RankedRow &row) {
+      return (high | row.second) <= (wanted | most);
+    });
   return 0;
 }

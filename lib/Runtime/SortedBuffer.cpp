@@ -2,6 +2,8 @@
 #include "Parallel.h"
 #include "RunLeaders.h"
 
+#include <array>
+
 namespace plait::runtime {
 namespace {
 
@@ -15,9 +17,12 @@ public:
   void consume(size_t count) override {
     if (keepLeaders(count))
       return;
+    std::array<uint64_t, kBatchSize> ranks{};
+    if (worstRank != UINT64_MAX)
+      roughRanks(staged, options.order.front(), 0, {ranks.data(), count});
     for (size_t begin = 0; begin < count;) {
       size_t end = begin;
-      while (end < count && mayBeNeeded(end))
+      while (end < count && ranks[end] <= worstRank)
         ++end;
       if (end > begin)
         keep(begin, end);
@@ -42,11 +47,6 @@ private:
     return rows.has_value();
   }
 
-  bool mayBeNeeded(size_t row) const {
-    return worstRank == UINT64_MAX ||
-           roughRank(staged, options.order.front(), row) <= worstRank;
-  }
-
   /// The rows that stay keep their segments, so that ties break as they would
   /// in a full sort, at any thread count.
   void dropLateRows() {
@@ -56,8 +56,8 @@ private:
       chunks.push_back(segment.rows);
     const SortedRows sorted = sortRows(query, chunks, options.order);
     const RowRef worst = sorted.entries[std::max<size_t>(needed, 1) - 1].ref;
-    worstRank =
-        roughRank(*chunks[worst.chunk], options.order.front(), worst.row);
+    roughRanks(*chunks[worst.chunk], options.order.front(), worst.row,
+               {&worstRank, 1});
 
     const std::span<SortEntry> kept = sorted.entries.first(needed);
     std::ranges::sort(kept, std::less(), &SortEntry::ref);

@@ -1,5 +1,7 @@
 #include "Worker.h"
 
+#include <random>
+
 namespace plait::runtime {
 
 Worker::Worker(Query &query, unsigned index, Scan &source, State *output,
@@ -43,10 +45,16 @@ bool Worker::startMorsel() {
   return true;
 }
 
+// SplitMix64: a counter whose bits are mixed.
 uint64_t Worker::draw() {
-  if (!generator)
-    generator.emplace(std::random_device()());
-  return (*generator)();
+  if (!randomState) {
+    std::random_device device;
+    randomState = std::uniform_int_distribution<uint64_t>()(device);
+  }
+  uint64_t bits = *randomState += abi::kHashMultiplier;
+  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
+  bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
+  return bits ^ bits >> 31;
 }
 
 char *Worker::Context::allocate(size_t size) noexcept {

@@ -3,8 +3,6 @@
 #include "plait/Catalog/Abi.h"
 #include "plait/Runtime/State.h"
 
-#include <random>
-
 namespace plait::runtime {
 
 /// One thread's part in a pipeline. Generated code holds it as an
@@ -81,7 +79,7 @@ private:
   std::string lastKernelError;
   Buffer room;
   /// Made on first use, since seeding asks the system.
-  std::optional<std::mt19937_64> generator;
+  std::optional<uint64_t> randomState;
   bool inMorsel = false;
   bool exhausted = false;
 };

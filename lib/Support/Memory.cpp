@@ -86,7 +86,7 @@ Buffer::~Buffer() {
 
 void Arena::grow(size_t size) {
   constexpr size_t kFirstBlock = size_t{4} << 10;
-  constexpr size_t kLargestBlock = size_t{1} << 20;
+  constexpr size_t kLargestBlock = kHugePage - Buffer::kAlignment;
   const size_t usual = blocks.empty()
                            ? kFirstBlock
                            : std::min(2 * blocks.back().size(), kLargestBlock);

@@ -1,5 +1,7 @@
 #include "Expressions.h"
 
+#include "plait/Support/Calendar.h"
+
 #include "plait/Catalog/Cast.h"
 
 #include <cmath>
@@ -174,7 +176,34 @@ SqlValue ExpressionWriter::writeArithmetic(Operation *op) {
   return result;
 }
 
-// The casts that arithmetic inserts are generated; the others call the kernel.
+/// Whether a cast only changes the unit of a time that has no zone.
+static bool convertsMoment(LogicalType from, LogicalType to) {
+  if (from.id == TypeId::Timestamp)
+    return to.id == TypeId::Date || to.id == TypeId::Time ||
+           to.id == TypeId::TimestampNs;
+  return from.id == TypeId::Date && to.id == TypeId::Timestamp;
+}
+
+static Value convertMoment(Code &code, const SqlValue &input, LogicalType to,
+                           Location loc) {
+  namespace calendar = plait::calendar;
+  const Value day = code.word(calendar::kMicrosPerDay);
+  if (to.id == TypeId::Timestamp || to.id == TypeId::TimestampNs)
+    return applyExact<LLVM::MulOp, LLVM::SMulWithOverflowOp>(
+        code, input.value,
+        to.id == TypeId::Timestamp ? day : code.word(calendar::kNanosPerMicro),
+        {.type = to, .null = input.null}, /*checked=*/true, loc);
+  // Division rounds towards zero, and days must round down.
+  const Value rest = code.create<LLVM::SRemOp>(input.value, day);
+  const Value early = code.compare(Compare::slt, rest, code.word(0));
+  if (to.id == TypeId::Time)
+    return code.select(early, code.add(rest, day), rest);
+  return code.sub(code.create<LLVM::SDivOp>(input.value, day),
+                  code.resize(early, code.i64));
+}
+
+// The casts that take a few instructions are generated, and the others call the
+// kernel. Constants always do, and tests hold the two together.
 SqlValue ExpressionWriter::writeOp(sql::CastOp op) {
   const SqlValue input = write(op.getInput());
   const LogicalType from = input.type;
@@ -203,6 +232,11 @@ SqlValue ExpressionWriter::writeOp(sql::CastOp op) {
           result.value,
           code.real(code.f64,
                     static_cast<double>(plait::powerOfTen(from.scale))));
+  } else if (from.isIntegral() && to.id == TypeId::Real &&
+             input.value.getType() == code.i64) {
+    result.value = code.create<LLVM::SIToFPOp>(code.f32, input.value);
+  } else if (convertsMoment(from, to)) {
+    result.value = convertMoment(code, input, to, op.getLoc());
   } else if (from.id == TypeId::Real && to.id == TypeId::Double) {
     result.value = code.create<LLVM::FPExtOp>(code.f64, input.value);
   } else {

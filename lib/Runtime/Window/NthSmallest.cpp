@@ -51,7 +51,9 @@ private:
     tree = reinterpret_cast<int64_t *>(ranks + size);
 
     for (size_t row = partition.begin; row < partition.end; ++row)
-      sorted[row - first] = {roughRank(values.type, values.values, row), row};
+      sorted[row - first] = {
+          roughRank(values.type, values.values + row * byteWidth(values.type)),
+          row};
     std::sort(sorted, sorted + size, [&](const Ranked &a, const Ranked &b) {
       if (a.roughly != b.roughly)
         return a.roughly < b.roughly;
