@@ -3,6 +3,7 @@
 #include "plait/Support/LogicalType.h"
 
 #include <algorithm>
+#include <cmath>
 #include <compare>
 #include <cstring>
 #include <string_view>
@@ -21,13 +22,24 @@ public:
   /// Copies a short `text`, and points at a long one.
   explicit StringView(std::string_view text)
       : length(static_cast<uint32_t>(text.size())) {
-    if (isInline()) {
-      std::copy_n(text.data(), length, bytes);
-      return;
-    }
-    const char *pointer = text.data();
-    std::memcpy(bytes, pointer, 4);
-    std::memcpy(bytes + 4, static_cast<const void *>(&pointer), 8);
+    // Whole words are written, since the processor cannot forward several small
+    // stores to the wide load that usually follows.
+    const char *from = text.data();
+    uint64_t head = 0;
+    uint64_t tail = 0;
+    if (length >= 4)
+      head = read<uint32_t>(from);
+    else
+      for (uint32_t i = 0; i < length; ++i)
+        head |= uint64_t{static_cast<uint8_t>(from[i])} << 8 * i;
+    if (!isInline())
+      tail = reinterpret_cast<uintptr_t>(from);
+    else if (length >= 8)
+      tail = read<uint64_t>(from + length - 8) >> 8 * (kInlineSize - length);
+    else if (length > 4)
+      tail = read<uint32_t>(from + length - 4) >> 8 * (8 - length);
+    const uint64_t words[] = {head << 32 | length, tail};
+    std::memcpy(static_cast<void *>(this), words, sizeof words);
   }
 
   uint32_t size() const { return length; }
@@ -53,6 +65,13 @@ public:
   }
 
 private:
+  template <typename T>
+  static T read(const char *from) {
+    T value;
+    std::memcpy(&value, from, sizeof value);
+    return value;
+  }
+
   uint32_t length = 0;
   char bytes[kInlineSize] = {};
 };
@@ -113,7 +132,20 @@ private:
 };
 
 /// SQL's order. NaN equals itself and follows every number; -0 equals 0.
-std::weak_ordering compare(PhysicalType type, const Datum &a, const Datum &b);
+inline std::weak_ordering compare(PhysicalType type, const Datum &a,
+                                  const Datum &b) {
+  if (isInteger(type))
+    return a.as<Int128>() <=> b.as<Int128>();
+  if (type == PhysicalType::String)
+    return a.text() <=> b.text();
+  if (type == PhysicalType::Interval)
+    return a.as<Interval>().span() <=> b.as<Interval>().span();
+  const auto x = a.as<double>();
+  const auto y = b.as<double>();
+  if (x < y)
+    return std::weak_ordering::less;
+  return y < x ? std::weak_ordering::greater : std::isnan(x) <=> std::isnan(y);
+}
 
 /// Calls `visitor.template operator()<T>()` with the C++ type of `type`.
 template <typename Visitor>

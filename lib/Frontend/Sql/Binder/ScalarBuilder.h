@@ -68,6 +68,8 @@ public:
   Scalar substitute(Scalar value, mlir::IRMapping &replacements);
 
   Reporter &reporter;
+  /// The session's; null for UTC.
+  const TimeZone *zone = nullptr;
 
 private:
   struct SameOperation : llvm::DenseMapInfo<mlir::Operation *> {

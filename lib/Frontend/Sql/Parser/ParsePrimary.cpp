@@ -111,12 +111,13 @@ Expr *Grammar::parseKeywordExpr() {
     return make(location, ast::Call{take().value});
   if (atInterval())
     return parseInterval();
-  if (peek(1).is("("))
-    refuseAt("array", "arrays of subqueries");
   if (!peek(1).is("("))
     return nullptr;
   if (atAny({"cast", "try_cast"}))
     return parseCast();
+  if (accept("array"))
+    return make(location,
+                ast::Subquery{parseQueryInParentheses(), ast::Subquery::Array});
   if (accept("exists"))
     return make(location, ast::Subquery{parseQueryInParentheses(),
                                         ast::Subquery::Exists});
