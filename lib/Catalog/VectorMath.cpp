@@ -14,8 +14,8 @@
   X(exp, 1)                                                                    \
   X(expm1, 1)                                                                  \
   X(log, 1)                                                                    \
-  X(log10, 1) X(log1p, 1) X(log2, 1) X(pow, 2) X(sin, 1) X(sinh, 1) X(tan, 1)  \
-      X(tanh, 1)
+  X(log10, 1)                                                                  \
+  X(log1p, 1) X(log2, 1) X(pow, 2) X(sin, 1) X(sinh, 1) X(tan, 1) X(tanh, 1)
 
 #ifdef __x86_64__
 #define PLAIT_FOR_EACH_WIDE_FORM(X, name, arity)                               \
