@@ -127,7 +127,8 @@ void CaseOp::print(OpAsmPrinter &printer) {
 }
 
 LogicalResult CaseOp::verify() {
-  for (const Type type : getValues().getTypes())
+  for (const Type type :
+       getOperands().drop_front(getConditions().size()).getTypes())
     if (type != getType())
       return emitOpError() << "gives " << getType() << " but has a value of "
                            << type;

@@ -39,5 +39,7 @@ func.func @ops() {
   %8 = sql.call "contains"(%7, %3) : (!sql.text, !sql.text) -> !sql.boolean
   // CHECK-NEXT: %9 = sql.and %2, %4, %8
   %9 = sql.and %2, %4, %8
+  // CHECK-NEXT: %10 = sql.case when %2 then %3 when %4 then %5 when %9 then %6 else %7 : !sql.text
+  %10 = sql.case when %2 then %3 when %4 then %5 when %9 then %6 else %7 : !sql.text
   return
 }

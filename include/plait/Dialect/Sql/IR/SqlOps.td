@@ -113,8 +113,7 @@ def Sql_OrOp : Sql_ConnectiveOp<"or"> {
   let summary = "True at the first true input; else NULL if any is; else false";
 }
 
-def Sql_CaseOp : Sql_ScalarOp<"case", [
-    SameVariadicOperandSize, AllTypesMatch<["otherwise", "result"]>]> {
+def Sql_CaseOp : Sql_ScalarOp<"case", [SameVariadicOperandSize]> {
   let summary = "The value of the first true condition, or `otherwise`";
   let arguments = (ins Variadic<Sql_Boolean>:$conditions,
                        Variadic<Sql_ValueType>:$values,
