@@ -88,8 +88,7 @@ RunLeaders::admit(const storage::Chunk &rows, size_t count) {
     roughRanks(rows, options.order[options.per], 0, {ranks.data(), count});
   for (uint32_t row = 0; row < count; ++row) {
     if (uint64_t *best = findRanks({&keys[row * keyWords], keyWords})) {
-      const uint64_t merit =
-          ranked ? ~ranks[row] : 1;
+      const uint64_t merit = ranked ? ~ranks[row] : 1;
       if (merit < best[0] || (!ranked && merit == best[0]))
         continue;
       const std::span heap(best, slotWords - keyWords);

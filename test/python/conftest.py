@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import duckdb
 import pytest
 
 import plait
@@ -9,6 +10,22 @@ import plait
 def con():
     with plait.connect(threads=2) as connection:
         yield connection
+
+
+@pytest.fixture(scope="session")
+def both_engines():
+    """Gives Plait, and DuckDB under PostgreSQL's rules, after some statements."""
+
+    def prepare(statements):
+        ours, theirs = plait.connect(), duckdb.connect(config={"threads": 1})
+        theirs.execute("SET integer_division = true")
+        theirs.execute("SET default_null_order = 'nulls_last_on_asc_first_on_desc'")
+        for statement in statements:
+            ours.sql(statement)
+            theirs.execute(statement)
+        return ours, theirs
+
+    return prepare
 
 
 @pytest.fixture(scope="session")

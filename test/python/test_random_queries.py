@@ -10,8 +10,6 @@ from collections import Counter
 import duckdb
 import pytest
 
-import plait
-
 COUNT = int(os.environ.get("PLAIT_RANDOM_QUERIES", "120"))
 FIRST_SEED = int(os.environ.get("PLAIT_RANDOM_SEED", "0"))
 # Sizes differ so that joins build either side. `w` has many more keys than the rest.
@@ -211,14 +209,8 @@ def random_query(seed):
 
 
 @pytest.fixture(scope="module")
-def engines():
-    ours, theirs = plait.connect(), duckdb.connect(config={"threads": 1})
-    theirs.execute("SET integer_division = true")
-    theirs.execute("SET default_null_order = 'nulls_last_on_asc_first_on_desc'")
-    for statement in table_statements():
-        ours.sql(statement)
-        theirs.execute(statement)
-    return ours, theirs
+def engines(both_engines):
+    return both_engines(table_statements())
 
 
 @pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + COUNT))

@@ -8,10 +8,7 @@ import math
 import os
 import random
 
-import duckdb
 import pytest
-
-import plait
 
 COUNT = int(os.environ.get("PLAIT_RANDOM_QUERIES", "200"))
 FIRST_SEED = int(os.environ.get("PLAIT_RANDOM_SEED", "0"))
@@ -140,7 +137,8 @@ class Generator:
         return self.pick(
             f"coalesce({a}, {self.constant(kind)})",
             f"{self.pick('least', 'greatest', 'nullif')}({a}, {b})",
-            f"CASE WHEN {self.test(depth - 1)} THEN {a} {self.pick('', f'ELSE {b}')} END",
+            f"CASE WHEN {self.test(depth - 1)} THEN {a}"
+            f" {self.pick('', f'ELSE {b}')} END",
         )
 
     def test(self, depth=None):
@@ -208,9 +206,11 @@ class Generator:
             f"{self.aggregate()} OVER ({peers} GROUPS {frame})",
             f"{self.aggregate()} OVER ({by_value} RANGE {frame})",
             f"{self.aggregate()} OVER ({self.pick(peers, partition)})",
-            f"{self.pick('rank', 'dense_rank', 'percent_rank', 'cume_dist')}() OVER ({peers})",
+            f"{self.pick('rank', 'dense_rank', 'percent_rank', 'cume_dist')}()"
+            f" OVER ({peers})",
             f"{self.pick('row_number()', 'ntile(4)', f'lag({value})')} OVER ({unique})",
-            f"{self.pick('first_value', 'last_value')}({value}) OVER ({unique} ROWS {frame})",
+            f"{self.pick('first_value', 'last_value')}({value})"
+            f" OVER ({unique} ROWS {frame})",
         )
 
     def select(self, kinds):
@@ -231,11 +231,12 @@ class Generator:
             return f"SELECT {self.aggregate()}, {self.aggregate()} FROM {source}"
         if shape == 4:
             return (
-                f"SELECT a, count(DISTINCT b), count(*) FROM (SELECT {keys} FROM {source})"
-                f" t(a, b) GROUP BY {grouping}"
+                f"SELECT a, count(DISTINCT b), count(*)"
+                f" FROM (SELECT {keys} FROM {source}) t(a, b) GROUP BY {grouping}"
             )
         if shape == 5:
-            return f"SELECT {keys} FROM {source} ORDER BY {self.order(unique=True)} LIMIT 7"
+            order = self.order(unique=True)
+            return f"SELECT {keys} FROM {source} ORDER BY {order} LIMIT 7"
         if shape == 6:
             return f"{self.select(kinds)} {operation} {self.select(kinds)}"
         return self.select(kinds * 2)
@@ -253,14 +254,8 @@ def canonical(rows):
 
 
 @pytest.fixture(scope="module")
-def engines():
-    ours, theirs = plait.connect(), duckdb.connect(config={"threads": 1})
-    theirs.execute("SET integer_division = true")
-    theirs.execute("SET default_null_order = 'nulls_last_on_asc_first_on_desc'")
-    for statement in table_statements():
-        ours.sql(statement)
-        theirs.execute(statement)
-    return ours, theirs
+def engines(both_engines):
+    return both_engines(table_statements())
 
 
 @pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + COUNT))

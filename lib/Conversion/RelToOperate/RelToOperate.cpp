@@ -68,6 +68,12 @@ Stream Translator::translate(Value relation, Needed needed) {
   return stream;
 }
 
+Stream Translator::translateInput(rel::OperatorInterface op, Needed needed) {
+  ColumnSet below = needed;
+  op.collectReadColumns(below);
+  return translate(op->getOperand(0), below);
+}
+
 Stream Translator::translateOp(rel::ScanOp op, Needed needed) {
   SmallVector<Attribute> fields;
   for (const rel::FieldAttr field : op.getFields())
@@ -86,7 +92,8 @@ Stream Translator::translateOp(rel::ScanOp op, Needed needed) {
     return ScanInitOp::create(
         b, op.getLoc(), b.getType<ScanContextType>(), ValueRange(),
         b.getI64IntegerAttr(plait::kBatchSize), b.getArrayAttr(fields),
-        op.getTableAttr(), FieldsAttr(), DenseI32ArrayAttr(), DenseI32ArrayAttr());
+        op.getTableAttr(), FieldsAttr(), DenseI32ArrayAttr(),
+        DenseI32ArrayAttr());
   });
   return stream;
 }
@@ -102,9 +109,7 @@ Stream Translator::translateOp(rel::ValuesOp op, Needed) {
 }
 
 Stream Translator::translateOp(rel::FilterOp op, Needed needed) {
-  ColumnSet below = needed;
-  op.collectReadColumns(below);
-  Stream stream = translate(op.getInput(), below);
+  Stream stream = translateInput(op, needed);
   for (OpenPipeline &pipeline : stream)
     pipeline.filter(op.getLoc(), [&](OpBuilder &b) {
       return cloneExpressions(b, sql::yielded(op.getConditions()));
@@ -113,9 +118,7 @@ Stream Translator::translateOp(rel::FilterOp op, Needed needed) {
 }
 
 Stream Translator::translateOp(rel::MapOp op, Needed needed) {
-  ColumnSet below = needed;
-  op.collectReadColumns(below);
-  Stream stream = translate(op.getInput(), below);
+  Stream stream = translateInput(op, needed);
   for (OpenPipeline &pipeline : stream)
     pipeline.map(op.getLoc(), op.getColumns(), [&](OpBuilder &b) {
       return cloneExpressions(b, sql::yielded(op.getExpressions()));
@@ -124,9 +127,7 @@ Stream Translator::translateOp(rel::MapOp op, Needed needed) {
 }
 
 Stream Translator::translateOp(rel::ExpandOp op, Needed needed) {
-  ColumnSet below = needed;
-  op.collectReadColumns(below);
-  Stream stream = translate(op.getInput(), below);
+  Stream stream = translateInput(op, needed);
   for (OpenPipeline &pipeline : stream)
     pipeline.append<ExpandOp>(op.getLoc(), op.getCount(), op.getIndex());
   return stream;

@@ -19,6 +19,8 @@ private:
 
   /// `needed` may hold further columns than the relation has.
   Stream translate(Value relation, Needed needed);
+  /// The one input of `op`, with the columns that `op` reads as well.
+  Stream translateInput(rel::OperatorInterface op, Needed needed);
 
   Stream translateOp(rel::ScanOp op, Needed needed);
   Stream translateOp(rel::ValuesOp op, Needed needed);
