@@ -209,9 +209,11 @@ public:
 
   size_t nextRows() override {
     return own().input.reading([&]() -> size_t {
-      while (!(piece = inMorsel ? reader->nextBatch() : nullptr))
-        if (!(inMorsel = reader->nextMorsel().has_value()))
+      for (piece = nullptr; !piece; inMorsel = piece != nullptr) {
+        if (!inMorsel && !reader->nextMorsel())
           return 0;
+        piece = reader->nextBatch();
+      }
       return piece->size;
     });
   }

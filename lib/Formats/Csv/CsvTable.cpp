@@ -8,8 +8,7 @@ namespace {
 
 class CsvTable final : public FileTable {
 public:
-  CsvTable(std::shared_ptr<const CsvFiles> files,
-           std::vector<Evidence> evidence);
+  CsvTable(std::shared_ptr<const CsvFiles> opened, std::vector<Evidence> seen);
 
   const Schema &schema() const noexcept override { return fields; }
   double estimateRows() const noexcept override { return files->estimatedRows; }

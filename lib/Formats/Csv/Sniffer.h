@@ -27,7 +27,7 @@ struct CsvLayout {
 };
 
 /// Grows `head` until it has some whole lines. Throws `Error`.
-CsvLayout sniffCsv(const TextFile &file, TextHead &head, const CsvHints &hints,
+CsvLayout sniffCsv(const TextFile &file, TextHead &head, const CsvHints &given,
                    const Conventions &conventions, MemoryAccount &memory);
 
 } // namespace plait::formats

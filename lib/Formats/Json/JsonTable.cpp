@@ -101,7 +101,7 @@ struct JsonFiles final : RecordFiles {
 
 class JsonTable final : public FileTable {
 public:
-  JsonTable(std::shared_ptr<const JsonFiles> files, JsonShape shape,
+  JsonTable(std::shared_ptr<const JsonFiles> opened, JsonShape seen,
             size_t surveys);
 
   const Schema &schema() const noexcept override { return fields; }

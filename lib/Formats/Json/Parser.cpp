@@ -25,7 +25,6 @@ struct Token {
       text.remove_suffix(1);
   }
 
-  /// 0 for null.
   JsonKind kind() const {
     switch (text.empty() ? '\0' : text.front()) {
     case '{':
@@ -42,7 +41,7 @@ struct Token {
     case 'f':
       if (text != "null" && text != "true" && text != "false")
         reject();
-      return text == "null" ? JsonKind{} : kJsonBoolean;
+      return text == "null" ? kJsonNull : kJsonBoolean;
     default:
       return kJsonNumber;
     }

@@ -105,6 +105,7 @@ JsonReading JsonShape::concludeScalar(const Conventions &conventions) {
 
 JsonReading JsonShape::concludeStruct(const Conventions &conventions) {
   std::vector<std::pair<Rank, std::string>> order;
+  order.reserve(fields.size());
   for (const auto &[key, shape] : fields)
     order.emplace_back(shape.rank, key);
   std::ranges::sort(order);

@@ -7,8 +7,9 @@
 
 namespace plait::formats {
 
-/// The kinds of JSON value other than null, as bits.
+/// The kinds of JSON value, as bits.
 enum JsonKind : uint8_t {
+  kJsonNull = 0,
   kJsonBoolean = 1 << 0,
   kJsonNumber = 1 << 1,
   kJsonString = 1 << 2,

@@ -9,9 +9,14 @@
 #include <parquet/arrow/writer.h>
 #include <parquet/file_writer.h>
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_invoke.h>
 #include <tbb/task_group.h>
 
 #include <unordered_set>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 namespace plait::formats {
 namespace {
@@ -84,14 +89,51 @@ bool rarelyRepeats(const storage::Chunk &chunk, size_t column) {
   return 100 * seen.size() > 95 * rows;
 }
 
+bool isShortDecimal(LogicalType type) {
+  return type.id == TypeId::Decimal && type.physical() == PhysicalType::Int64;
+}
+
+/// Short decimals pass through Arrow as the integers that Parquet stores, which
+/// saves widening them to 128 bits and back.
+Schema withBareDecimals(Schema schema) {
+  for (Field &field : schema)
+    if (isShortDecimal(field.type))
+      field.type = TypeId::BigInt;
+  return schema;
+}
+
+/// The node of a type that Arrow is not told of; null for any other.
+parquet::schema::NodePtr ownNode(const Field &field) {
+  using parquet::schema::PrimitiveNode;
+  constexpr auto kOptional = parquet::Repetition::OPTIONAL;
+  if (isShortDecimal(field.type))
+    return PrimitiveNode::Make(
+        field.name, kOptional,
+        parquet::LogicalType::Decimal(field.type.precision, field.type.scale),
+        parquet::Type::INT64);
+  if (field.type == TypeId::Interval)
+    return PrimitiveNode::Make(
+        field.name, kOptional, parquet::LogicalType::Interval(),
+        parquet::Type::FIXED_LEN_BYTE_ARRAY, kIntervalSize);
+  return nullptr;
+}
+
+/// Each row group leaves a little metadata among the large buffers that it
+/// frees, and glibc's heap would grow with the gaps.
+void releaseHeapGaps() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
+
 /// Each `write` makes a row group.
 class ParquetEncoder final : public Encoder {
 public:
   ParquetEncoder(const Schema &schema,
                  parquet::WriterProperties::Builder settings, Output output)
-      : schema(schema), settings(std::move(settings)),
-        output(std::move(output)), fields(arrowSchemaOf(schema)),
-        executor(schema.size()) {
+      : schema(schema), exported(withBareDecimals(schema)),
+        settings(std::move(settings)), output(std::move(output)),
+        fields(arrowSchemaOf(exported)), executor(schema.size()) {
     for (int i = 0; i < std::ssize(schema); ++i)
       if (schema[i].type == TypeId::Interval)
         fields = orThrow(
@@ -102,10 +144,20 @@ public:
   void write(const Writer::Chunks &chunks) override {
     if (!writer)
       start(chunks.front().get());
+    for (const auto &chunk : chunks)
+      rowsSinceRelease += chunk->size();
+    if (rowsSinceRelease >= kRowsPerRelease) {
+      rowsSinceRelease = 0;
+      releaseHeapGaps();
+    }
     std::vector<arrow::RecordBatchVector> batches(chunks.size());
-    tbb::parallel_for(size_t{0}, chunks.size(),
-                      [&](size_t i) { batches[i] = convert(chunks[i]); });
-    orThrow(writer->NewBufferedRowGroup());
+    // Closing the group before is work for one thread, so the others go ahead.
+    tbb::parallel_invoke(
+        [&] {
+          tbb::parallel_for(size_t{0}, chunks.size(),
+                            [&](size_t i) { batches[i] = convert(chunks[i]); });
+        },
+        [&] { orThrow(writer->NewBufferedRowGroup()); });
     for (const arrow::RecordBatchVector &some : batches)
       for (const auto &batch : some)
         orThrow(writer->WriteRecordBatch(*batch));
@@ -118,6 +170,8 @@ public:
   }
 
 private:
+  static constexpr size_t kRowsPerRelease = size_t{2} << 20;
+
   void start(const storage::Chunk *sample) {
     for (size_t column = 0; sample && column < schema.size(); ++column)
       if (rarelyRepeats(*sample, column))
@@ -142,21 +196,17 @@ private:
     orThrow(parquet::arrow::ToParquetSchema(fields.get(), properties, options,
                                             &usual));
     NodeVector nodes;
-    for (int i = 0; i < std::ssize(schema); ++i)
-      nodes.push_back(schema[i].type == TypeId::Interval
-                          ? PrimitiveNode::Make(
-                                schema[i].name, parquet::Repetition::OPTIONAL,
-                                parquet::LogicalType::Interval(),
-                                parquet::Type::FIXED_LEN_BYTE_ARRAY,
-                                kIntervalSize)
-                          : usual->group_node()->field(i));
+    for (int i = 0; i < std::ssize(schema); ++i) {
+      const NodePtr own = ownNode(schema[i]);
+      nodes.push_back(own ? own : usual->group_node()->field(i));
+    }
     return std::static_pointer_cast<GroupNode>(
         GroupNode::Make("schema", parquet::Repetition::REQUIRED, nodes));
   }
 
   arrow::RecordBatchVector
   convert(const std::shared_ptr<const storage::Chunk> &chunk) const {
-    arrow::RecordBatchVector batches = recordBatchesOf(schema, chunk);
+    arrow::RecordBatchVector batches = recordBatchesOf(exported, chunk);
     for (auto &batch : batches)
       for (int i = 0; i < std::ssize(schema); ++i)
         if (schema[i].type == TypeId::Interval)
@@ -166,10 +216,12 @@ private:
   }
 
   const Schema &schema;
+  Schema exported;
   parquet::WriterProperties::Builder settings;
   Output output;
   std::shared_ptr<arrow::Schema> fields;
   ColumnExecutor executor;
+  size_t rowsSinceRelease = 0;
   std::unique_ptr<parquet::arrow::FileWriter> writer;
 };
 
@@ -189,7 +241,9 @@ OutputFormat parquetOutput(const OutputRequest &request) {
     request.options.reject("row_group_size", "a whole number from 1 up", "0");
 
   parquet::WriterProperties::Builder builder;
-  builder.memory_pool(arrow::system_memory_pool())
+  builder.memory_pool(arrow::default_memory_pool())
+      ->write_batch_size(kBatchSize * 4)
+      ->set_size_statistics_level(parquet::SizeStatisticsLevel::None)
       ->enable_store_decimal_as_integer()
       ->compression(orThrow(arrow::util::Codec::GetCompressionType(
           codec == "none" ? "uncompressed"

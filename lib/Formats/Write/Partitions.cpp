@@ -92,7 +92,7 @@ private:
       return;
     if (!fs::is_directory(staged.target()))
       throw Error("partitions go into a folder, and this is a file");
-    for (const fs::path entry : fs::directory_iterator(staged.target())) {
+    for (const fs::path &entry : fs::directory_iterator(staged.target())) {
       if (plan.existing == Existing::Refuse)
         throw Error("the folder is not empty; say OVERWRITE or APPEND");
       const std::string name = entry.filename();
@@ -125,6 +125,7 @@ private:
   /// Its strings are those of `held`.
   std::shared_ptr<storage::Chunk> gather(std::span<const Row> rows) const {
     std::vector<storage::VectorFormat> formats;
+    formats.reserve(plan.kept.size());
     for (const size_t column : plan.kept)
       formats.push_back({plan.schema[column].type.physical()});
     const auto chunk = std::make_shared<storage::Chunk>(formats, memory);

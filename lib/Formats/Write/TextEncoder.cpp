@@ -50,6 +50,7 @@ private:
 
   std::string spellRows(const Piece &piece) const {
     std::vector<std::pair<PhysicalType, Vector>> vectors;
+    vectors.reserve(syntax.columns.size());
     for (size_t i = 0; i < syntax.columns.size(); ++i)
       vectors.emplace_back(piece.chunk->format(i).type,
                            piece.chunk->vector(i, piece.first));
