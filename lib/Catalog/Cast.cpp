@@ -39,6 +39,11 @@ std::optional<Datum> castExact(LogicalType from, LogicalType to, Int128 value) {
   if (to.isFloat()) {
     if (to.id == TypeId::Real && from.isIntegral())
       return Datum::of(static_cast<float>(value));
+    if (from.scale > 0 && !dividesExactly({value, value}, from.scale)) {
+      std::string text;
+      spell(from, Datum::of(value), text);
+      return parseDatum(to, text);
+    }
     const double quotient = static_cast<double>(value) /
                             static_cast<double>(powerOfTen(from.scale));
     return to.id == TypeId::Real ? Datum::of(static_cast<float>(quotient))

@@ -4,10 +4,9 @@
 #include "Namespace.h"
 #include "Rows.h"
 #include "Settings.h"
+#include "StatementLock.h"
 #include "plait/Engine/Compiler.h"
 #include "plait/Support/RecentCache.h"
-
-#include <mutex>
 
 namespace plait {
 
@@ -107,7 +106,7 @@ private:
 
   static constexpr size_t kCachedPipelines = 1024;
 
-  std::mutex mutex;
+  engine::StatementLock mutex;
   engine::Settings settings;
   engine::Namespace names;
   engine::Compiler compiler;

@@ -19,7 +19,8 @@ void SegmentShare::keep(size_t begin, size_t end) {
 }
 
 std::vector<ChunkPtr>
-SegmentShare::takeInOrder(const std::vector<SegmentShare *> &shares) {
+SegmentShare::takeInOrder(const std::vector<SegmentShare *> &shares,
+                          uint64_t lastMorsel) {
   std::vector<Segment> all;
   for (SegmentShare *share : shares)
     std::ranges::move(std::exchange(share->segments, {}),
@@ -28,7 +29,8 @@ SegmentShare::takeInOrder(const std::vector<SegmentShare *> &shares) {
   std::vector<ChunkPtr> chunks;
   chunks.reserve(all.size());
   for (Segment &segment : all)
-    chunks.push_back(std::move(segment.rows));
+    if (segment.morsel <= lastMorsel)
+      chunks.push_back(std::move(segment.rows));
   return chunks;
 }
 

@@ -37,8 +37,10 @@ public:
       : BatchShare(formats, query.memory()), formats(formats), query(query) {}
 
   /// Removes the rows of all shares, and puts them in their source's order.
+  /// Those after `lastMorsel` are dropped.
   static std::vector<ChunkPtr>
-  takeInOrder(const std::vector<SegmentShare *> &shares);
+  takeInOrder(const std::vector<SegmentShare *> &shares,
+              uint64_t lastMorsel = UINT64_MAX);
 
 protected:
   /// Copies some of the staged rows.

@@ -14,9 +14,21 @@ public:
 
   bool wantsMorsel() const override {
     const uint64_t rows = received;
-    return rows < options.rowsNeeded() && rows - settled < pauseRows;
+    return !failed && rows < options.rowsNeeded() && rows - settled < pauseRows;
   }
   void pauseAt(uint64_t rows) override { pauseRows = rows; }
+
+  bool deferError(uint64_t morsel, const Error &raised) override {
+    if (!options.limit)
+      return false;
+    const std::scoped_lock lock(mutex);
+    if (morsel < failedMorsel) {
+      failedMorsel = morsel;
+      error = raised;
+    }
+    failed = true;
+    return true;
+  }
 
   void finish() override {
     settle();
@@ -61,7 +73,7 @@ private:
   /// Moves the shares' rows to `chunks`, less those outside offset and limit.
   void settle() {
     for (ChunkPtr &chunk :
-         SegmentShare::takeInOrder(sharesAs<SegmentShare>())) {
+         SegmentShare::takeInOrder(sharesAs<SegmentShare>(), failedMorsel)) {
       const uint64_t first = std::exchange(settled, settled + chunk->size());
       const size_t begin = std::clamp(options.offset, first, settled) - first;
       const size_t end =
@@ -74,6 +86,8 @@ private:
         chunks.push_back(part);
       }
     }
+    if (error && settled < options.rowsNeeded())
+      throw Error(*error);
   }
 
   BufferOptions options;
@@ -82,6 +96,12 @@ private:
   /// How many of the rows received have been through `settle`.
   uint64_t settled = 0;
   std::vector<ChunkPtr> chunks;
+
+  /// The earliest error so far, which the mutex guards while workers run.
+  std::mutex mutex;
+  std::atomic<bool> failed = false;
+  uint64_t failedMorsel = UINT64_MAX;
+  std::optional<Error> error;
 };
 
 } // namespace

@@ -45,8 +45,8 @@ void PipelineRun::runWorker(unsigned index) {
   if (outcome == abi::kStopped)
     return;
   const Error &error = pipeline.errors[outcome - abi::kFirstError];
-  query.fail(*error.what() ? error
-                           : Error(worker->kernelError(), error.location()));
+  worker->fail(*error.what() ? error
+                             : Error(worker->kernelError(), error.location()));
 }
 
 uint64_t PipelineRun::endPosition() const {

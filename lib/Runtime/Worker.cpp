@@ -45,6 +45,11 @@ bool Worker::startMorsel() {
   return true;
 }
 
+void Worker::fail(const Error &error) {
+  if (!output || !output->deferError(end - 1, error))
+    query.fail(error);
+}
+
 // SplitMix64: a counter whose bits are mixed.
 uint64_t Worker::draw() {
   if (!randomState) {
@@ -71,6 +76,15 @@ int32_t plait::abi::plaitNextBatch(Worker *worker) noexcept {
 
 int32_t plait::abi::plaitMayContinue(Worker *worker) noexcept {
   return runtime::Worker::from(worker).mayContinue();
+}
+
+char *plait::abi::plaitMarkScratch(Worker *worker) noexcept {
+  return runtime::Worker::from(worker).batchStrings().mark();
+}
+
+int32_t plait::abi::plaitRewindScratch(Worker *worker, char *mark) noexcept {
+  runtime::Worker::from(worker).batchStrings().rewind(mark);
+  return 0;
 }
 
 uint64_t plait::abi::plaitDraw(Worker *worker) noexcept {

@@ -38,9 +38,13 @@ public:
   bool nextBatch();
   uint64_t draw();
   bool mayContinue() const { return !query.isStopped(); }
+  Arena &batchStrings() { return scratch; }
   Arena &lastingStrings() { return query.lastingStrings(index); }
 
   std::byte *workspace(size_t size);
+
+  /// Stops the query, unless the state can tell that the row came too late.
+  void fail(const Error &error);
 
   /// Whether the source had no morsel left.
   bool isExhausted() const { return exhausted; }

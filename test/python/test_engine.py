@@ -2,6 +2,7 @@
 
 import resource
 import subprocess
+import threading
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -126,3 +127,51 @@ def test_queries_run_in_eight_gigabytes_of_address_space(build, numbers):
         text=True,
     )
     assert output.split()[-1] == str(ROWS)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_rows_past_a_limit_raise_no_error(numbers, threads):
+    con = plait.connect(threads=threads)
+    query = f"SELECT i FROM '{numbers}' WHERE 9 / (20005 - i) >= 0 AND i % 10000 = 0"
+    for _ in range(10):
+        assert con.sql(f"{query} LIMIT 3").fetchall() == [(0,), (10000,), (20000,)]
+        with pytest.raises(plait.Error, match="division by zero"):
+            con.sql(f"{query} LIMIT 4")
+
+
+def test_strings_computed_for_pairs_do_not_pile_up():
+    con = plait.connect(threads=2, memory_limit="30MB")
+    con.sql(
+        "CREATE TABLE t AS SELECT lpad(i::text, 20, 'x') AS s FROM range(2000) r(i)"
+    )
+    query = "SELECT count(*) FROM t a, t b WHERE a.s || b.s LIKE '%x77x%x78'"
+    assert con.sql(query).fetchall() == [(1,)]
+
+
+def test_a_join_on_few_keys_can_be_cancelled(con):
+    con.sql("CREATE TABLE t AS SELECT i % 2 AS k, i FROM range(100000) r(i)")
+    timer = threading.Timer(0.3, con.cancel)
+    timer.start()
+    with pytest.raises(plait.Error, match="cancelled"):
+        con.sql(
+            "SELECT max(a.i + b.i + c.i) FROM t a JOIN t b USING (k) JOIN t c USING (k)"
+        )
+    timer.join()
+
+
+def test_a_source_that_uses_its_reader_is_an_error():
+    def batches():
+        yield from plait.sql("SELECT 1 AS x").arrow().to_batches()
+
+    reader = pa.RecordBatchReader.from_batches(pa.schema({"x": pa.int32()}), batches())  # noqa: F841
+    with pytest.raises(plait.Error, match="cannot use the connection"):
+        plait.sql("FROM reader")
+
+
+def test_a_wide_decimal_becomes_the_nearest_double(con):
+    con.sql(
+        "CREATE TABLE t AS SELECT (i * 1.07)::decimal(38,18) x FROM range(2000) r(i)"
+    )
+    query = "SELECT count(*) FROM t WHERE x::double <> x::text::double"
+    assert con.sql(query).fetchall() == [(0,)]
+    assert con.sql("SELECT 0.1::decimal(38,30)::double").fetchall() == [(0.1,)]

@@ -87,7 +87,8 @@ int main(int argc, char **argv) try {
   // Whatever the parent chose, a reader that has had enough ends us quietly.
   std::signal(SIGPIPE, SIG_DFL);
 
-  CLI::App app("Runs SQL on Parquet and CSV files, compiled to native code.",
+  CLI::App app("Runs SQL on Parquet, CSV, JSON and Arrow files, compiled to "
+               "native code.",
                "plait");
   Arguments arguments;
   declareOptions(app, arguments);

@@ -141,6 +141,11 @@ int32_t plaitNextBatch(Worker *worker) noexcept;
 /// 0 if the query has failed or been cancelled. For loops that may run long.
 int32_t plaitMayContinue(Worker *worker) noexcept;
 
+/// Marks the memory that kernels have taken for the batch so far.
+char *plaitMarkScratch(Worker *worker) noexcept;
+/// Frees what they have taken since a mark. Gives 0.
+int32_t plaitRewindScratch(Worker *worker, char *mark) noexcept;
+
 /// Hands on the first `count` rows of the output vectors, copying strings.
 int32_t plaitFlush(Worker *worker, int64_t count) noexcept;
 
@@ -192,6 +197,8 @@ KernelStatus plaitCast(KernelContext *context, const LogicalType *types,
 #define PLAIT_FOR_EACH_ABI_FUNCTION(X)                                         \
   X(plaitNextBatch)                                                            \
   X(plaitMayContinue)                                                          \
+  X(plaitMarkScratch)                                                          \
+  X(plaitRewindScratch)                                                        \
   X(plaitFlush)                                                                \
   X(plaitGrowRows)                                                             \
   X(plaitAddGroup)                                                             \

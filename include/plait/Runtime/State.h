@@ -38,6 +38,10 @@ public:
   /// False while no worker should start another morsel.
   virtual bool wantsMorsel() const { return true; }
 
+  /// Told of an expression's error, after all rows before it in its morsel.
+  /// True if the state will itself throw it, should the row turn out to matter.
+  virtual bool deferError(uint64_t morsel, const Error &error) { return false; }
+
   /// Joins the shares, on all threads. Comes once, after the last pipeline that
   /// feeds the state.
   virtual void finish() = 0;

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -89,6 +90,17 @@ public:
     char *copy = allocate(text.size());
     std::memcpy(copy, text.data(), text.size());
     return StringView({copy, text.size()});
+  }
+
+  /// What `rewind` can come back to.
+  char *mark() const { return next; }
+  /// Reuses the room of allocations since a mark, as far as the last block
+  /// goes.
+  void rewind(char *mark) {
+    if (blocks.empty())
+      return;
+    char *start = blocks.back().data<char>();
+    next = std::less()(mark, start) || std::less()(end, mark) ? start : mark;
   }
 
   /// Forgets all allocations, and keeps the last block for the next ones.

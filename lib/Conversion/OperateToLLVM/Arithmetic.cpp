@@ -225,7 +225,10 @@ SqlValue ExpressionWriter::writeOp(sql::CastOp op) {
           result, checked, op.getLoc());
     else if (checked)
       checkRange(code, result, op.getLoc());
-  } else if (from.isExactNumeric() && to.id == TypeId::Double) {
+  } else if (from.isExactNumeric() && to.id == TypeId::Double &&
+             (from.scale == 0 ||
+              plait::dividesExactly(factsOf(op.getInput()).range,
+                                    from.scale))) {
     result.value = code.create<LLVM::SIToFPOp>(code.f64, input.value);
     if (from.scale > 0)
       result.value = code.create<LLVM::FDivOp>(

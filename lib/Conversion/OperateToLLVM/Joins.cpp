@@ -94,6 +94,25 @@ void RowLoop::writeOp(HashJoinSourceOp op) {
   code.store(second, address, offsetof(abi::RankedRow, second));
 }
 
+bool RowLoop::canFreeStrings(HashJoinProbeOp probe) const {
+  const auto isString = [](Value value) {
+    return sql::logicalType(value.getType()).isString();
+  };
+  bool computes = false;
+  for (Operation *op : llvm::make_range(llvm::find(pipeline.chain, probe),
+                                        pipeline.chain.end()))
+    op->walk([&](Operation *inner) {
+      computes |=
+          isa<sql::CallOp, sql::CastOp>(inner) && isString(inner->getResult(0));
+    });
+  // Output vectors, and rows that wait for a function, still point at theirs.
+  auto output = dyn_cast<BufferSourceOp>(pipeline.chain.back());
+  const bool waits =
+      invocations || isa<func::ReturnOp>(pipeline.chain.back()) ||
+      (output && llvm::any_of(sql::yielded(output.getInputs()), isString));
+  return computes && !waits;
+}
+
 /// The loop over one row's partners. Each kind of probe decides what happens at
 /// a partner, and what after the last.
 class RowLoop::Probe {
@@ -202,9 +221,13 @@ private:
   /// columns bound; jumping to `nextCandidate` then looks for another. Jumps to
   /// `exhausted` when there is none.
   void findPartner(Block *exhausted) {
-    // Without keys, one batch can take as long as a whole query otherwise does.
-    if (keys.empty())
+    // With many partners, one batch can take as long as a whole query.
+    constexpr int64_t kLongBucket = 16;
+    const auto mayStop = [&] {
       code.stopUnless(PLAIT_CALL(code, plaitMayContinue, code.argument(0)));
+    };
+    if (keys.empty())
+      mayStop();
     const Value word = wordOf(code, schema, keys);
     Block *search = code.createBlock({code.pointer, code.pointer});
     if (op.getKind() == ProbeKind::Outer) {
@@ -218,10 +241,21 @@ private:
     }
     code.enter(search);
     const Value cursor = code.variable(search->getArgument(0));
+    if (!keys.empty())
+      code.rarely(code.compare(Compare::ugt, search->getArgument(1),
+                               code.offset(search->getArgument(0),
+                                           kLongBucket * layout.size)),
+                  mayStop);
+    const Value mark =
+        loop.canFreeStrings(op)
+            ? PLAIT_CALL(code, plaitMarkScratch, code.argument(0))
+            : Value();
     nextCandidate = code.createBlock();
     code.jump(nextCandidate);
 
     code.enter(nextCandidate);
+    if (mark)
+      PLAIT_CALL(code, plaitRewindScratch, code.argument(0), mark);
     partner = code.load(code.pointer, cursor);
     code.jumpIf(code.compare(Compare::eq, partner, search->getArgument(1)),
                 exhausted);

@@ -14,6 +14,14 @@ LogicalResult RowLoop::write() {
     if (!invocations)
       invocations.emplace(code, row);
   });
+  // The rows before an error may be all that a limit needs, so they go out
+  // first.
+  auto buffer = dyn_cast_if_present<BufferInitOp>(pipeline.init);
+  Block *failing = code.createBlock(code.i32);
+  Block *exit = code.errorHandler;
+  if (buffer && buffer.getLimit() && !buffer.getOrder() && !invocations)
+    code.errorHandler = failing;
+
   Block *nextBatch = code.createBlock();
   Block *rowStart = code.createBlock(code.i64);
   Block *rowEnd = nextRow = code.createBlock();
@@ -53,6 +61,13 @@ LogicalResult RowLoop::write() {
   if (afterBatch)
     afterBatch();
   code.jump(nextBatch);
+
+  code.errorHandler = exit;
+  if (code.enterIfReached(failing)) {
+    if (afterBatch)
+      afterBatch();
+    code.jump(exit, failing->getArgument(0));
+  }
 
   code.enter(end);
   if (afterAll)

@@ -50,6 +50,8 @@ private:
 
   // In Joins.cpp.
   class Probe;
+  /// Whether strings are computed for each candidate, and dead by the next.
+  bool canFreeStrings(HashJoinProbeOp probe) const;
   /// The directory entry of the current row's bucket.
   Value findDirectoryEntry(HashJoinProbeOp op);
   void writeOp(HashJoinSourceOp op);

@@ -5,6 +5,7 @@ add_mlir_library(PlaitRelTransforms
   ExpandDistinct.cpp
   ExpressionPool.cpp
   GroupByCodes.cpp
+  Guards.cpp
   Implications.cpp
   JoinConditions.cpp
   JoinEnumeration.cpp

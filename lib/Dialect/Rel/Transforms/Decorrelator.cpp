@@ -18,9 +18,10 @@ static ArrayRef<SortKeyAttr> orderOf(Value relation) {
 }
 
 Decorrelator::Decorrelator(JoinOp join, Value root, Correlation &correlation,
-                           PlanEditor &plan, CardinalityEstimator &estimator)
+                           PlanEditor &plan, CardinalityEstimator &estimator,
+                           ColumnAttr reached)
     : join(join), correlation(correlation), plan(plan), estimator(estimator),
-      outer(correlation.outerColumnsOf(root)),
+      outer(correlation.outerColumnsOf(root)), reached(reached),
       mustKeepToDomain(correlation.mayRaise(root)) {}
 
 SmallVector<ColumnAttr> Decorrelator::standIns(const Renaming &columns) const {
@@ -268,8 +269,15 @@ Decorrelated Decorrelator::readLeftSide() {
     left = plan.share(join.getLeft());
     join.getLeftMutable().set(left->original);
   }
-  ReferenceOp copy = plan.reread(*left, outer.getArrayRef());
-  return {copy, asOuter(copy.getColumns())};
+  SmallVector<ColumnAttr> columns(outer.getArrayRef());
+  if (reached)
+    columns.push_back(reached);
+  ReferenceOp copy = plan.reread(*left, columns);
+  Decorrelated rows{copy, asOuter(copy.getColumns().take_front(outer.size()))};
+  if (reached)
+    rows.relation = plan.filter(
+        copy, plan.pool.read(join.getLoc(), copy.getColumns().back()));
+  return rows;
 }
 
 Decorrelated Decorrelator::domain() {

@@ -21,9 +21,11 @@ struct Decorrelated {
 class Decorrelator {
 public:
   /// `root` is all or part of the right side of `join`, whose left side is
-  /// replaced by a reference if the domain is needed.
+  /// replaced by a reference if the domain is needed. Where there is a column
+  /// `reached`, the domain is of the rows for which that is true.
   Decorrelator(JoinOp join, Value root, Correlation &correlation,
-               PlanEditor &plan, CardinalityEstimator &estimator);
+               PlanEditor &plan, CardinalityEstimator &estimator,
+               sql::ColumnAttr reached);
 
   Decorrelated rewrite(Value relation);
 
@@ -58,6 +60,7 @@ private:
   PlanEditor &plan;
   CardinalityEstimator &estimator;
   sql::ColumnSet outer;
+  sql::ColumnAttr reached;
   /// Whether rows for values outside the domain could raise an error.
   bool mustKeepToDomain;
   std::optional<SharedRelation> left;

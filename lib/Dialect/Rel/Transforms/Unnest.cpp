@@ -1,4 +1,5 @@
 #include "Decorrelator.h"
+#include "Guards.h"
 #include "plait/Dialect/Rel/Transforms/Passes.h"
 
 namespace mlir::rel {
@@ -17,6 +18,8 @@ public:
 
   Value run() {
     join.setLateral(false);
+    if (correlation.mayRaise(join.getRight()))
+      reached = markGuardedRows(join, plan);
     if (join.getKind() != JoinKind::Inner)
       return joinWith(join.getRight());
     const SmallVector<Value> own = plan.pool.take(join.getConditions());
@@ -39,7 +42,8 @@ private:
     auto aggregate = dyn_cast<AggregateOp>(op);
     if (!aggregate || !aggregate.getKeys().empty())
       return joinWith(right);
-    Decorrelator decorrelator(join, right, correlation, plan, estimator);
+    Decorrelator decorrelator(join, right, correlation, plan, estimator,
+                              reached);
     const Decorrelated groups = decorrelator.rewrite(aggregate.getInput());
     return decorrelator.attachAggregate({join.getLeft(), Renaming()}, aggregate,
                                         groups);
@@ -50,9 +54,12 @@ private:
       Conditions hoisted;
       join.getRightMutable().set(correlation.hoist(right, hoisted));
       plan.prependConditions(join, hoisted.getArrayRef());
+      if (reached)
+        plan.prependConditions(join, plan.pool.read(join.getLoc(), reached));
       return join;
     }
-    Decorrelator decorrelator(join, right, correlation, plan, estimator);
+    Decorrelator decorrelator(join, right, correlation, plan, estimator,
+                              reached);
     const Decorrelated all = decorrelator.rewrite(right);
     join.getRightMutable().set(all.relation);
     plan.prependConditions(
@@ -64,6 +71,8 @@ private:
   PlanEditor &plan;
   CardinalityEstimator &estimator;
   Correlation correlation;
+  /// Unless null, false for left rows that must raise no error here.
+  sql::ColumnAttr reached;
 };
 
 struct Unnest final : impl::UnnestBase<Unnest> {
