@@ -230,6 +230,7 @@ Value listValue(const std::vector<Value> &elements) {
 Value structValue(const std::vector<std::string> &names,
                   const std::vector<Value> &fields) {
   std::vector<Member> members;
+  members.reserve(fields.size());
   for (const Value &field : fields)
     members.push_back({names.at(members.size()), field.type()});
   return nestedValue(LogicalType::structOf(std::move(members)), fields);

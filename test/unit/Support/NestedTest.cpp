@@ -34,7 +34,9 @@ TEST(NestedValues, KeepFloatsSideBySide) {
   out.add(Datum::of(vector[3]));
   const Nested value(type, Datum::of(StringView(out.finish())));
   ASSERT_EQ(value.size(), 4U);
-  EXPECT_EQ(std::memcmp(value.packed(), vector, sizeof vector), 0);
+  float packed[4] = {};
+  std::memcpy(packed, value.packed(), sizeof packed);
+  EXPECT_TRUE(std::ranges::equal(packed, vector));
 }
 
 TEST(NestedValues, HaveTheSameBytesHoweverTheyAreWritten) {
