@@ -210,16 +210,19 @@ def random_query(seed):
 
 @pytest.fixture(scope="module")
 def engines(both_engines):
-    return both_engines(table_statements())
+    return list(both_engines(table_statements()))
 
 
 @pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + COUNT))
-def test_answer_matches_duckdb(engines, seed):
+def test_answer_matches_duckdb(engines, both_engines, seed):
     ours, theirs = engines
     query = random_query(seed)
     answer = ours.sql(query).fetchall()
     try:
         expected = theirs.execute(query).fetchall()
-    except (duckdb.NotImplementedException, duckdb.BinderException) as error:
+    except duckdb.Error as error:
+        # An internal error leaves that connection of no further use.
+        if isinstance(error, duckdb.InternalException):
+            engines[:] = both_engines(table_statements())
         pytest.skip(f"DuckDB cannot run this: {error}")
     assert Counter(answer) == Counter(expected), query
