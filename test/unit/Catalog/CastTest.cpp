@@ -36,7 +36,7 @@ TEST(Cast, KeepsOnlyTheSureDigitsOfAFloat) {
   EXPECT_EQ(cast(Double, "1.005", decimal(3, 2)), "1.01");
 }
 
-TEST(Cast, DividesADecimalAsGeneratedCodeDoes) {
+TEST(Cast, GivesTheDoubleNearestToADecimal) {
   Samples samples;
   ConstantContext context;
   for (int i = 0; i < 2000; ++i) {
@@ -45,9 +45,7 @@ TEST(Cast, DividesADecimalAsGeneratedCodeDoes) {
     Datum result;
     ASSERT_EQ(castDatum(context, type, Double, value, result),
               KernelStatus::Done);
-    ASSERT_EQ(result.as<double>(),
-              static_cast<double>(value.as<Int128>()) /
-                  static_cast<double>(powerOfTen(type.scale)));
+    ASSERT_EQ(result.as<double>(), std::stod(Value(type, value).str()));
   }
 }
 
