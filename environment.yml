@@ -16,6 +16,7 @@ dependencies:
   # Formats
   - libarrow=24
   - libparquet=24
+  - onnx=1.21
   - fast_float
   - simdjson
   - libiconv
@@ -34,8 +35,11 @@ dependencies:
   - libedit
   - python=3.12
   - nanobind
+  - scikit-build-core
+  - pip
   - pyarrow=24
   - numpy
+  - distributed
   # Tests
   - lit
   - psutil # For lit to time tests out.
@@ -48,6 +52,12 @@ dependencies:
   - vega_datasets
   - pandas
   - polars
+  - scikit-learn
+  - skl2onnx
+  - onnxmltools
+  - xgboost=*=*cpu*
+  - lightgbm=*=*cpu*
   # Peers
   - python-duckdb=1.5
   - numba
+  - onnxruntime=*=*cpu*
