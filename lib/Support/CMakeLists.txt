@@ -7,6 +7,7 @@ add_plait_library(PlaitSupport
   Nested.cpp
   NestedTypes.cpp
   Platform.cpp
+  SparePages.cpp
   Spelling.cpp
   SpellingDates.cpp
   SpellingIntervals.cpp

@@ -1,7 +1,7 @@
 #include "plait/Support/Memory.h"
 
+#include "SparePages.h"
 #include "plait/Support/Error.h"
-#include "plait/Support/Platform.h"
 #include "plait/Support/Text.h"
 
 #include <fast_float/fast_float.h>
@@ -18,6 +18,9 @@ namespace {
 /// accesses of hash tables several times cheaper.
 constexpr size_t kHugePage = size_t{2} << 20;
 
+/// Spare pages are not charged, so they are kept to a small share of the limit.
+constexpr size_t kSpareShare = 16;
+
 size_t roundUp(size_t size, size_t unit) {
   return (size + unit - 1) / unit * unit;
 }
@@ -29,8 +32,27 @@ size_t footprint(size_t size) {
 
 } // namespace
 
+MemoryAccount::MemoryAccount(std::shared_ptr<MemoryAccount> above)
+    : parent(std::move(above)),
+      spare(parent ? parent->spare : std::make_shared<SparePages>()) {}
+
+MemoryAccount::~MemoryAccount() = default;
+
+size_t MemoryAccount::available() const {
+  size_t held = current;
+  if (const std::shared_ptr<MemoryCache> idle = cache.lock())
+    held -= std::min(held, idle->idleBytes());
+  const size_t room = maximum - std::min(held, limit());
+  return parent ? std::min(room, parent->available()) : room;
+}
+
 void MemoryAccount::charge(size_t bytes) {
-  const size_t now = current += bytes;
+  size_t now = current += bytes;
+  if (now > maximum)
+    if (const std::shared_ptr<MemoryCache> idle = cache.lock()) {
+      idle->giveWay(now - maximum);
+      now = current;
+    }
   try {
     if (now > maximum)
       throw Error(std::format(
@@ -53,34 +75,35 @@ void MemoryAccount::refund(size_t bytes) noexcept {
     account->current -= bytes;
 }
 
-Buffer::Buffer(MemoryAccount &account, size_t size)
+Buffer::Buffer(MemoryAccount &account, size_t size, bool zeroed)
     : account(&account), length(size) {
   const size_t total = footprint(size);
   account.charge(total);
-  bytes = total < kHugePage ? std::aligned_alloc(kAlignment, total)
-                            : platform::mapPages(total);
+  if (total < kHugePage)
+    bytes = std::aligned_alloc(kAlignment, total);
+  else
+    bytes = zeroed ? account.spare->map(total) : account.spare->take(total);
   if (!bytes) {
     account.refund(total);
     throw Error(std::format("out of memory: the system refused another {}",
                             spellByteSize(total)));
   }
-}
-
-Buffer Buffer::zeroed(MemoryAccount &account, size_t size) {
-  Buffer buffer(account, size);
-  if (footprint(size) < kHugePage)
-    std::memset(buffer.bytes, 0, footprint(size));
-  return buffer;
+  if (zeroed && total < kHugePage)
+    std::memset(bytes, 0, total);
 }
 
 Buffer::~Buffer() {
   if (!bytes)
     return;
   const size_t total = footprint(length);
-  if (total < kHugePage)
+  if (total < kHugePage) {
     std::free(bytes);
-  else
-    platform::unmapPages(bytes, total);
+  } else {
+    const MemoryAccount *root = account;
+    while (root->parent)
+      root = root->parent.get();
+    account->spare->give(bytes, total, root->limit() / kSpareShare);
+  }
   account->refund(total);
 }
 

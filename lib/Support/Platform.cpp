@@ -21,6 +21,10 @@ void *mapPages(size_t bytes) noexcept {
 
 void unmapPages(void *pages, size_t bytes) noexcept { munmap(pages, bytes); }
 
+void offerPages(void *pages, size_t bytes) noexcept {
+  madvise(pages, bytes, MADV_FREE);
+}
+
 size_t usableMemory() {
   size_t bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
 #ifdef __linux__

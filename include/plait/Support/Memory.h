@@ -11,24 +11,51 @@
 
 namespace plait {
 
+class SparePages;
+
+/// Holds memory that could be made again, and so gives way to any other use.
+class MemoryCache {
+public:
+  virtual ~MemoryCache() = default;
+
+  /// The bytes that `giveWay` could free now.
+  virtual size_t idleBytes() const noexcept = 0;
+  /// Frees at least so many bytes, or all that it can. Called by any thread, in
+  /// the middle of an allocation.
+  virtual void giveWay(size_t bytes) noexcept = 0;
+};
+
 /// Counts the bytes in use, and refuses those past the limit. A connection has
 /// one account; each query and each table has its own beneath it.
 class MemoryAccount {
 public:
-  explicit MemoryAccount(std::shared_ptr<MemoryAccount> parent = nullptr)
-      : parent(std::move(parent)) {}
+  explicit MemoryAccount(std::shared_ptr<MemoryAccount> parent = nullptr);
+  ~MemoryAccount();
 
   void setLimit(size_t bytes) { maximum = bytes; }
   size_t limit() const { return maximum; }
   size_t used() const { return current; }
   size_t peak() const { return highest; }
 
+  /// How much more could be charged, here and above, once caches have given
+  /// way.
+  size_t available() const;
+
+  /// Names the cache to ask before a charge is refused. Set it before the
+  /// account is shared between threads.
+  void setCache(std::weak_ptr<MemoryCache> held) { cache = std::move(held); }
+
   /// Throws `Error` if this account or one above it would pass its limit.
   void charge(size_t bytes);
   void refund(size_t bytes) noexcept;
 
 private:
+  friend class Buffer;
+
   std::shared_ptr<MemoryAccount> parent;
+  /// One for the whole tree of accounts.
+  std::shared_ptr<SparePages> spare;
+  std::weak_ptr<MemoryCache> cache;
   std::atomic<size_t> maximum = SIZE_MAX;
   std::atomic<size_t> current = 0;
   std::atomic<size_t> highest = 0;
@@ -44,8 +71,10 @@ public:
 
   Buffer() = default;
   /// The bytes are not initialised. Throws `Error` when memory runs out.
-  Buffer(MemoryAccount &account, size_t size);
-  static Buffer zeroed(MemoryAccount &account, size_t size);
+  Buffer(MemoryAccount &account, size_t size) : Buffer(account, size, false) {}
+  static Buffer zeroed(MemoryAccount &account, size_t size) {
+    return {account, size, true};
+  }
 
   Buffer(Buffer &&other) noexcept { swap(other); }
   Buffer &operator=(Buffer &&other) noexcept {
@@ -61,6 +90,8 @@ public:
   }
 
 private:
+  Buffer(MemoryAccount &account, size_t size, bool zeroed);
+
   void swap(Buffer &other) noexcept {
     std::swap(account, other.account);
     std::swap(bytes, other.bytes);

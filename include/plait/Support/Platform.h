@@ -9,6 +9,9 @@ namespace plait::platform {
 /// memory runs out.
 void *mapPages(size_t bytes) noexcept;
 void unmapPages(void *pages, size_t bytes) noexcept;
+/// Lets the system take the pages if it runs short before they are next
+/// written. Their contents are undefined from here on.
+void offerPages(void *pages, size_t bytes) noexcept;
 
 /// The machine's memory or, in a container, its share.
 size_t usableMemory();

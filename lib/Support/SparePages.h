@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <mutex>
+
+namespace plait {
+
+/// Mapped pages kept for the next buffer, since the system clears each page
+/// that it hands out, which can cost more than the work done in it. All sizes
+/// are whole huge pages. Thread-safe.
+class SparePages {
+public:
+  ~SparePages();
+
+  /// Pages with any contents. Null when memory runs out.
+  void *take(size_t bytes) noexcept;
+  /// Zeroed pages. Null when memory runs out.
+  void *map(size_t bytes) noexcept;
+  /// Keeps no more than `most` bytes in all.
+  void give(void *pages, size_t bytes, size_t most) noexcept;
+
+private:
+  /// The caller holds the mutex.
+  void shrinkTo(size_t bytes) noexcept;
+
+  std::mutex mutex;
+  /// Lengths by their start. No two touch.
+  std::map<std::byte *, size_t> extents;
+  size_t held = 0;
+};
+
+} // namespace plait
