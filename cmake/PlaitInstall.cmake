@@ -1,10 +1,31 @@
-# What `make install` installs. The programs find libPlait beside them, and it
-# finds its dependencies in the environment that built it.
+# What `make install` and pip install. Under pip (SKBUILD) the prefix is the Python
+# package's own folder, so a relative DESTINATION is right for both. Everything finds
+# libPlait by a relative path, and its dependencies in the environment around it, or
+# else in the one that built it.
 include(CMakePackageConfigHelpers)
 
-set_target_properties(plait plait-opt toyc PROPERTIES
-  INSTALL_RPATH "${PLAIT_ORIGIN}/../lib")
-set_property(TARGET Plait plait plait-opt toyc PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
+function(plait_find_libraries_in folders)
+  list(TRANSFORM folders PREPEND "${PLAIT_ORIGIN}/")
+  # Room for rewriting a path at install time would be an empty entry, which stands
+  # for the current folder.
+  set_target_properties(${ARGN} PROPERTIES INSTALL_RPATH "${folders}"
+    INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+endfunction()
+
+set(programs plait plait-opt toyc)
+if(SKBUILD)
+  # The second is for `pip install --target`.
+  plait_find_libraries_in("../lib/python3.12/site-packages/plait/lib;../plait/lib;../lib"
+                          ${programs})
+  plait_find_libraries_in("lib;../../.." PlaitPython)
+  plait_find_libraries_in(../../../.. Plait)
+  install(TARGETS ${programs} DESTINATION ${SKBUILD_SCRIPTS_DIR})
+  install(TARGETS PlaitPython DESTINATION ${SKBUILD_PLATLIB_DIR}/plait)
+else()
+  plait_find_libraries_in(../lib Plait ${programs})
+  install(TARGETS ${programs} DESTINATION bin)
+endif()
+install(TARGETS Plait DESTINATION lib)
 
 # Plait.h and all that it includes.
 set(headers ${PROJECT_SOURCE_DIR}/include/plait)
@@ -15,9 +36,6 @@ install(FILES
   ${headers}/Support/LogicalType.h
   ${headers}/Support/Value.h
   DESTINATION include/plait/Support)
-install(TARGETS Plait plait plait-opt toyc
-  RUNTIME DESTINATION bin
-  LIBRARY DESTINATION lib)
 
 find_library(PLAIT_CXX_RUNTIME ${PLAIT_CXX_RUNTIME_NAME} REQUIRED)
 configure_package_config_file(cmake/PlaitConfig.cmake.in PlaitConfig.cmake

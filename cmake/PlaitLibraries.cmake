@@ -16,3 +16,9 @@ function(plait_compiler_library name precompiled)
   add_dependencies(obj.${name} mlir-headers)
   set_property(GLOBAL APPEND PROPERTY PLAIT_LIBRARIES ${name})
 endfunction()
+
+# Most of start-up is the loader looking up 100,000 symbols in 160 libraries, in link
+# order. Naming first those that define the most takes a third off it. As files, since
+# CMake would move a target behind all that depends on it.
+set(PLAIT_SEARCHED_FIRST $<TARGET_FILE:MLIR> $<TARGET_FILE:LLVM>
+  ${PLAIT_CXX_RUNTIME_NAME} $<TARGET_FILE:Arrow::arrow_shared>)

@@ -7,6 +7,8 @@ if(APPLE)
 else()
   set(PLAIT_ORIGIN "$ORIGIN")
   set(PLAIT_CXX_RUNTIME_NAME stdc++)
-  # Calls within the library skip the PLT, and a missing symbol fails the link.
-  set(PLAIT_LIBRARY_LINK_OPTIONS "LINKER:-Bsymbolic-functions" "LINKER:-z,defs")
+  # Calls within the library skip the PLT, a missing symbol fails the link, and a
+  # library that gives no symbol is not loaded.
+  set(PLAIT_LIBRARY_LINK_OPTIONS "LINKER:-Bsymbolic-functions" "LINKER:-z,defs"
+                                 "LINKER:--as-needed")
 endif()

@@ -19,6 +19,7 @@ add_library(Plait SHARED
 add_dependencies(Plait mlir-headers)
 target_compile_definitions(Plait PRIVATE PLAIT_VERSION="${PROJECT_VERSION}")
 target_link_options(Plait PRIVATE ${PLAIT_LIBRARY_LINK_OPTIONS})
+target_link_libraries(Plait PRIVATE ${PLAIT_SEARCHED_FIRST})
 # Whole, so that tools and plugins find every dialect and pass here.
 get_property(libraries GLOBAL PROPERTY PLAIT_LIBRARIES)
 list(JOIN libraries "," libraries)

@@ -18,4 +18,5 @@ add_executable(plait
   StatementScanner.cpp
   plait.cpp
 )
-target_link_libraries(plait PRIVATE PlaitWriters CLI11::CLI11 ${EDIT_LIBRARY})
+target_link_libraries(plait PRIVATE
+  ${PLAIT_SEARCHED_FIRST} PlaitWriters CLI11::CLI11 ${EDIT_LIBRARY})
