@@ -5,6 +5,8 @@ add_plait_library(PlaitCatalog
   Window.cpp
   FileRequest.cpp
   CommonType.cpp
+  CustomKernel.cpp
+  ModelArray.cpp
   Function.cpp
   Functions/DateArithmetic.cpp
   Functions/DateConstructors.cpp

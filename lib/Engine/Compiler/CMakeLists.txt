@@ -9,6 +9,7 @@ add_mlir_library(PlaitCompiler
 
   DISABLE_INSTALL
   LINK_LIBS PUBLIC
+  PlaitAITransforms
   PlaitFunctions
   PlaitJit
   PlaitOperateToLLVM

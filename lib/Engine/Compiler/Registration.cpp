@@ -2,6 +2,8 @@
 
 #include "plait/Conversion/Passes.h"
 #include "plait/Conversion/TensorPasses.h"
+#include "plait/Dialect/AI/IR/AI.h"
+#include "plait/Dialect/AI/Transforms/Passes.h"
 #include "plait/Dialect/Operate/IR/Operate.h"
 #include "plait/Dialect/Operate/Transforms/Passes.h"
 #include "plait/Dialect/Rel/Transforms/Passes.h"
@@ -20,12 +22,13 @@ void plait::registerDialects(mlir::DialectRegistry &registry) {
 }
 
 void plait::registerTensorDialects(mlir::DialectRegistry &registry) {
-  registry.insert<mlir::toy::ToyDialect>();
+  registry.insert<mlir::toy::ToyDialect, mlir::ai::AIDialect>();
   mlir::kernel::registerKernelDialects(registry);
 }
 
 void plait::registerPasses() {
   mlir::toy::registerToyPasses();
+  mlir::ai::registerAIPasses();
   mlir::kernel::registerTensorPasses();
   mlir::rel::registerRelPasses();
   mlir::operate::registerOperatePasses();
