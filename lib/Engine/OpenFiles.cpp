@@ -8,8 +8,9 @@ std::shared_ptr<const Table> OpenFiles::open(const FileRequest &request) {
   std::string identity = request.identity();
   auto found = std::ranges::find(sets, identity, &Entry::first);
   if (found == sets.end())
-    found = sets.emplace(found, std::move(identity),
-                         formats::FileSet::open(request, memory));
+    found = sets.emplace(
+        found, std::move(identity),
+        formats::FileSet::open(request, memory, cache, checkpoint));
   found->second->noteScan();
   return found->second->table();
 }
@@ -37,7 +38,7 @@ bool OpenFiles::reviseTypes() {
   bool revised = verdict == Verdict::Revised;
   if (std::exchange(verdict, Verdict::Final) == Verdict::None)
     for (const auto &[identity, set] : sets)
-      revised |= !set->confirmTypes(checkpoint);
+      revised |= !set->confirmTypes();
   if (revised)
     verdict = Verdict::None;
   return revised;

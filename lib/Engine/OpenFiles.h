@@ -8,9 +8,12 @@ namespace plait::engine {
 /// the next, each of which has better types; see `formats::FileSet`.
 class OpenFiles {
 public:
+  /// `cache` may be null.
   OpenFiles(std::shared_ptr<MemoryAccount> memory,
+            std::shared_ptr<formats::FileCache> cache,
             formats::Checkpoint checkpoint)
-      : memory(std::move(memory)), checkpoint(std::move(checkpoint)) {}
+      : memory(std::move(memory)), cache(std::move(cache)),
+        checkpoint(std::move(checkpoint)) {}
 
   std::shared_ptr<const Table> open(const FileRequest &request);
   /// Null for a table that is not of these files.
@@ -30,6 +33,7 @@ private:
   using Entry = std::pair<std::string, std::unique_ptr<formats::FileSet>>;
 
   std::shared_ptr<MemoryAccount> memory;
+  std::shared_ptr<formats::FileCache> cache;
   formats::Checkpoint checkpoint;
   std::vector<Entry> sets;
   enum class Verdict : uint8_t { None, Final, Revised } verdict = Verdict::None;

@@ -11,12 +11,16 @@ namespace plait {
 using frontend::BoundQuery;
 using Kind = engine::Namespace::Entry::Kind;
 
-/// A plan holds its parameters, and its errors' places in the script.
-static std::string planKey(const Connection::State::Call &call) {
+/// A plan holds its errors' places in the script.
+static std::string statementKey(const Connection::State::Call &call) {
   const SourceLocation place = frontend::locationOf(*call.statement);
   const std::string_view text = frontend::textOf(*call.statement);
-  std::string key =
-      std::format("{}:{}:{}:{}", place.line, place.column, text.size(), text);
+  return std::format("{}:{}:{}:{}", place.line, place.column, text.size(),
+                     text);
+}
+
+static std::string planKey(const Connection::State::Call &call) {
+  std::string key = statementKey(call);
   for (const Value &parameter : call.script->parameters) {
     const std::string value = parameter.str();
     key += std::format(":{}:{}:{}:{}", parameter.type().str(),
@@ -46,6 +50,7 @@ std::vector<Connection::State::Call> Connection::State::parse(Script script) {
 }
 
 Stream Connection::State::start(Call call, std::optional<uint64_t> wanted) {
+  progress = 0;
   std::shared_ptr<Stream::State> stream;
   untilTypesHold(call, [&](engine::StatementEnvironment &environment) {
     stream = std::make_shared<Stream::State>();
@@ -73,7 +78,9 @@ Stream Connection::State::start(Call call, std::optional<uint64_t> wanted) {
 void Connection::State::untilTypesHold(
     Call &call,
     const std::function<void(engine::StatementEnvironment &)> &attempt) {
-  engine::OpenFiles files(memory, [&] { call.cancel.throwIfCancelled(); });
+  engine::OpenFiles files(
+      memory, settings.fileCache ? fileCache : nullptr,
+      [cancel = call.cancel] { cancel.throwIfCancelled(); });
   engine::StatementEnvironment environment(names, files);
   call.files = &files;
   for (;;) {
@@ -107,8 +114,18 @@ std::string Connection::State::emit(Call call, Stage stage) {
 void Connection::State::update(
     const std::function<void(engine::Namespace &)> &change) {
   const std::scoped_lock lock(mutex);
-  plans.clear();
+  forgetPlans();
   change(names);
+}
+
+void Connection::State::forgetPlans() {
+  plans.clear();
+  compiler.forgetPlans();
+}
+
+std::vector<std::string> Connection::State::functionNames() {
+  const std::scoped_lock lock(mutex);
+  return names.functions.names();
 }
 
 void Connection::State::perform(const Call &call,
@@ -137,14 +154,18 @@ Connection::State::prepare(Call &call,
   return std::visit(
       [&]<typename T>(T &&statement) -> std::optional<CompiledQuery> {
         if constexpr (std::same_as<T, BoundQuery>) {
-          const bool readsClock = statement.readsClock;
-          CompiledQuery query = compile(call, std::forward<T>(statement));
-          if (settings.codeCache && !environment.readsOutside() &&
-              !readsClock && key.size() <= kLongestKey)
+          const bool lasts = settings.codeCache &&
+                             !environment.readsOutside() &&
+                             !statement.readsClock && key.size() <= kLongestKey;
+          CompiledQuery query =
+              lasts && !call.script->parameters.empty()
+                  ? compileAgain(call, std::forward<T>(statement))
+                  : compile(call, std::forward<T>(statement));
+          if (lasts)
             plans.insert(key, query, query.plan->steps.size());
           return query;
         } else {
-          plans.clear();
+          forgetPlans();
           apply(call, std::forward<T>(statement));
           return std::nullopt;
         }
@@ -198,6 +219,14 @@ Connection::State::compile(Call &call, BoundQuery query,
           std::move(schema)};
 }
 
+Connection::State::CompiledQuery
+Connection::State::compileAgain(Call &call, BoundQuery query) {
+  Schema schema = query.schema;
+  return {valueOrThrow(compiler.compileAgain(statementKey(call),
+                                             std::move(query), call.timings)),
+          std::move(schema)};
+}
+
 engine::Cells Connection::State::evaluate(Call &call, BoundQuery query) {
   const CompiledQuery compiled = compile(call, std::move(query));
   const Stopwatch watch(call.timings.running);
@@ -208,9 +237,11 @@ engine::Cells Connection::State::evaluate(Call &call, BoundQuery query) {
 std::unique_ptr<runtime::Execution>
 Connection::State::createExecution(const Call &call,
                                    const CompiledQuery &query) {
-  return std::make_unique<runtime::Execution>(
+  auto execution = std::make_unique<runtime::Execution>(
       query.plan, std::make_unique<runtime::Query>(memory, call.cancel,
                                                    settings.threads->count()));
+  execution->reportProgressTo(progress);
+  return execution;
 }
 
 void Connection::State::apply(Call &call, frontend::CopyTo statement) {
@@ -242,6 +273,8 @@ void Connection::State::apply(Call &, const frontend::Set &statement) {
   } catch (const Error &error) {
     throw Error(error.what(), statement.setting.location);
   }
+  if (!settings.fileCache)
+    fileCache->clear();
 }
 
 } // namespace plait

@@ -6,6 +6,7 @@
 #include "Settings.h"
 #include "StatementLock.h"
 #include "plait/Engine/Compiler.h"
+#include "plait/Formats/FileCache.h"
 #include "plait/Support/RecentCache.h"
 
 namespace plait {
@@ -38,8 +39,12 @@ struct Connection::State : std::enable_shared_from_this<State> {
   /// Calls `change` under the lock, and forgets the plans that it may outdate.
   void update(const std::function<void(engine::Namespace &)> &change);
 
+  /// Of those made by CREATE FUNCTION.
+  std::vector<std::string> functionNames();
+
   std::shared_ptr<MemoryAccount> memory = std::make_shared<MemoryAccount>();
   std::atomic<uint64_t> cancellations = 0;
+  std::atomic<double> progress = 0;
 
 private:
   struct CompiledQuery {
@@ -47,6 +52,7 @@ private:
     Schema schema;
   };
 
+  void forgetPlans();
   /// Runs `work` under the lock and on the threads, and gives its errors their
   /// place in the script.
   void perform(const Call &call, const std::function<void()> &work);
@@ -68,6 +74,7 @@ private:
                                     std::shared_ptr<const Table> table);
   CompiledQuery compile(Call &call, frontend::BoundQuery query,
                         engine::Explanation *explanation = nullptr);
+  CompiledQuery compileAgain(Call &call, frontend::BoundQuery query);
   std::unique_ptr<runtime::Execution>
   createExecution(const Call &call, const CompiledQuery &query);
   engine::Cells evaluate(Call &call, frontend::BoundQuery query);
@@ -110,6 +117,8 @@ private:
   engine::Settings settings;
   engine::Namespace names;
   engine::Compiler compiler;
+  std::shared_ptr<formats::FileCache> fileCache =
+      formats::FileCache::create(memory);
   RecentCache<CompiledQuery> plans{kCachedPipelines};
 };
 

@@ -51,8 +51,7 @@ void Settings::set(const std::string &name, const std::optional<Value> &value) {
   } else if (key == "code_cache") {
     codeCache = asSwitch(key, value);
   } else if (key == "file_cache") {
-    // No file is cached, so either value is already honoured.
-    asSwitch(key, value);
+    fileCache = asSwitch(key, value);
   } else if (key == "temp_directory") {
     throw Error("spilling to a temp_directory is not implemented");
   } else if (key == "timezone") {

@@ -18,6 +18,8 @@ public:
   /// A stream keeps the ones that it started on.
   std::shared_ptr<runtime::Threads> threads;
   bool codeCache = true;
+  /// Read before a statement takes the connection's lock.
+  std::atomic<bool> fileCache = true;
   /// Null for UTC.
   const TimeZone *zone = nullptr;
 

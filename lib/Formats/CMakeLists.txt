@@ -4,11 +4,13 @@ add_plait_library(PlaitFormats
   Arrow/Import.cpp
   Arrow/NestedReader.cpp
   Arrow/IpcTable.cpp
+  CachedFiles.cpp
   Csv/CsvFiles.cpp
   Csv/CsvLines.cpp
   Csv/CsvTable.cpp
   Csv/Sniffer.cpp
   Csv/Tokenizer.cpp
+  FileCache.cpp
   FileSetTable.cpp
   Files.cpp
   FormatNames.cpp

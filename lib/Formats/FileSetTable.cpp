@@ -13,6 +13,11 @@ public:
       constants.emplace_back(field.type, memory);
   }
 
+  ~Source() override {
+    if (table.cached)
+      table.cached->noteRead(pass->extent.columns, rowsRead);
+  }
+
   bool openMorsel(uint64_t position) override {
     ++pass->openMorsels;
     if (inner->openMorsel(position))
@@ -36,6 +41,7 @@ public:
     const size_t rows = inner->nextRows();
     if (rows == 0)
       --pass->openMorsels;
+    rowsRead += rows;
     return rows;
   }
 
@@ -52,28 +58,63 @@ private:
   std::shared_ptr<Pass> pass;
   std::unique_ptr<FileSource> inner;
   std::vector<ConstantColumn> constants;
+  uint64_t rowsRead = 0;
 };
 
 FileSetTable::FileSetTable(std::shared_ptr<const FileTable> format,
-                           PathColumns paths)
+                           PathColumns paths,
+                           std::shared_ptr<CachedFiles> cached)
     : format(std::move(format)), paths(std::move(paths)),
-      ownColumns(this->format->schema().size()),
+      cached(std::move(cached)), ownColumns(this->format->schema().size()),
       fields(this->format->schema()) {
   std::ranges::copy(this->paths.schema(), std::back_inserter(fields));
 }
 
+ColumnStatistics FileSetTable::statistics(size_t column) const noexcept {
+  if (column >= ownColumns)
+    return {};
+  // A filter on a path leads past the copies, to files that promise less.
+  if (cached && paths.schema().empty())
+    if (const auto copy = cached->copyOf(column))
+      return copy->statistics();
+  return format->statistics(column);
+}
+
 std::optional<double> FileSetTable::estimateSelectivity(
     std::span<const ScanFilter> filters) const noexcept {
-  for (const ScanFilter &filter : filters)
+  storage::ColumnCopies copies(fields.size());
+  bool hasCopies = cached && !filters.empty();
+  for (const ScanFilter &filter : filters) {
     if (filter.column >= ownColumns)
       return std::nullopt;
-  return format->estimateSelectivity(filters);
+    if (hasCopies)
+      copies[filter.column] = cached->copyOf(filter.column);
+    hasCopies = copies[filter.column] != nullptr;
+  }
+  return hasCopies ? storage::estimateFromCopies(*this, copies, filters,
+                                                 cached->memory())
+                   : format->estimateSelectivity(filters);
+}
+
+storage::ColumnCopies
+FileSetTable::takeCopies(std::set<size_t> &columns) const {
+  const std::vector<size_t> wanted(columns.begin(), columns.end());
+  cached->copyHot(wanted, FileSetTable(format, paths, nullptr));
+  storage::ColumnCopies copies(fields.size());
+  for (const size_t column : wanted) {
+    copies[column] = cached->copyOf(column);
+    if (copies[column])
+      columns.erase(column);
+  }
+  return copies;
 }
 
 std::unique_ptr<Scan> FileSetTable::scan(ScanRequest request,
                                          MemoryAccount &memory) const {
-  const auto pass = std::make_shared<Pass>();
-  std::set<size_t> columns = reliedOn;
+  std::set<size_t> columns;
+  for (const size_t column : reliedOn)
+    if (column < ownColumns && format->isGuessed(column))
+      columns.insert(column);
   for (const ScanColumn &column : request.columns)
     columns.insert(column.column);
   std::vector<ScanFilter> onPaths;
@@ -84,16 +125,29 @@ std::unique_ptr<Scan> FileSetTable::scan(ScanRequest request,
     else
       onPaths.push_back({filter.column - ownColumns, filter.test});
   }
+  storage::ColumnCopies copies;
+  if (cached && onPaths.empty() && !columns.empty())
+    copies = takeCopies(columns);
+  const bool readsFiles = copies.empty() || !columns.empty();
+
+  const auto pass = std::make_shared<Pass>();
   pass->extent = {paths.select(std::move(onPaths)),
                   {columns.begin(), columns.lower_bound(ownColumns)}};
+  // Making a copy has seen all of its values.
+  pass->sawEnd = !readsFiles;
   {
     const std::scoped_lock lock(mutex);
     passes.push_back(pass);
   }
   return storage::scanSlices(
       *this, std::move(request), memory,
-      [this, pass, &memory, open = format->read(pass->extent, memory)] {
-        return std::make_unique<Source>(*this, pass, open(), memory);
+      [this, pass, copies, &memory,
+       open = readsFiles ? format->read(pass->extent, memory) : nullptr] {
+        return storage::readCopies(
+            copies,
+            open ? std::make_unique<Source>(*this, pass, open(), memory)
+                 : nullptr,
+            memory);
       });
 }
 

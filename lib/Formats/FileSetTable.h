@@ -1,6 +1,6 @@
 #pragma once
 
-#include "FileTable.h"
+#include "CachedFiles.h"
 #include "PathColumns.h"
 
 #include <mutex>
@@ -13,7 +13,9 @@ namespace plait::formats {
 /// seen, which need not be read again to confirm a guess.
 class FileSetTable final : public Table {
 public:
-  FileSetTable(std::shared_ptr<const FileTable> format, PathColumns paths);
+  /// `cached` may be null.
+  FileSetTable(std::shared_ptr<const FileTable> format, PathColumns paths,
+               std::shared_ptr<CachedFiles> cached);
 
   const Schema &schema() const noexcept override { return fields; }
   double estimateRows() const noexcept override {
@@ -22,10 +24,7 @@ public:
   std::optional<uint64_t> exactRows() const noexcept override {
     return format->exactRows();
   }
-  ColumnStatistics statistics(size_t column) const noexcept override {
-    return column < ownColumns ? format->statistics(column)
-                               : ColumnStatistics();
-  }
+  ColumnStatistics statistics(size_t column) const noexcept override;
   std::optional<double> estimateSelectivity(
       std::span<const ScanFilter> filters) const noexcept override;
   bool ownsStrings() const noexcept override { return false; }
@@ -51,7 +50,12 @@ private:
     std::atomic<uint64_t> openMorsels = 0;
   };
 
+  /// The copies of `columns`, after making those that are due. Leaves in
+  /// `columns` those that have none.
+  storage::ColumnCopies takeCopies(std::set<size_t> &columns) const;
+
   PathColumns paths;
+  std::shared_ptr<CachedFiles> cached;
   size_t ownColumns;
   Schema fields;
   size_t expectedScans = 0;

@@ -29,8 +29,10 @@ std::string formatOf(const std::vector<InputFile> &files) {
 
 class OpenFileSet final : public FileSet {
 public:
-  OpenFileSet(const FileRequest &request, std::shared_ptr<MemoryAccount> memory)
-      : memory(std::move(memory)), files(findFiles(request.patterns)) {
+  OpenFileSet(const FileRequest &request, std::shared_ptr<MemoryAccount> memory,
+              std::shared_ptr<FileCache> cache, Checkpoint stop)
+      : memory(std::move(memory)), checkpoint(std::move(stop)),
+        files(findFiles(request.patterns)) {
     if (files.empty())
       throw Error("the list of files is empty");
     Options options(request.options);
@@ -42,7 +44,11 @@ public:
     pathOptions.emplace(options);
     if (options.flag({"union_by_name"}) == false)
       throw Error("columns are always matched by name");
-    adopt(openFormat(format, request, options));
+    cached =
+        CachedFiles::open(std::move(cache), options.owner + request.identity(),
+                          files, checkpoint);
+    adopt(cached && cached->format() ? cached->format()
+                                     : openFormat(format, request, options));
   }
 
   std::shared_ptr<const Table> table() const override { return current; }
@@ -51,7 +57,7 @@ public:
   void noteScan() override { current->expectScan(); }
   void relyOn(size_t column) override { current->relyOn(column); }
 
-  bool confirmTypes(const Checkpoint &checkpoint) override {
+  bool confirmTypes() override {
     const Extent unread = current->unread();
     if (!hasGuesses(unread))
       return true;
@@ -63,6 +69,9 @@ public:
     }
     if (!revised)
       return true;
+    // What some of the files call for may not be what another statement finds.
+    if (unread.files.size() < files.size())
+      cached.reset();
     adopt(std::move(revised));
     return false;
   }
@@ -90,8 +99,10 @@ private:
 
   void adopt(std::shared_ptr<const FileTable> format) {
     PathColumns paths(files, *pathOptions, format->schema(), memory);
-    current =
-        std::make_shared<FileSetTable>(std::move(format), std::move(paths));
+    if (cached && cached->format() != format)
+      cached = cached->keep(format);
+    current = std::make_shared<FileSetTable>(std::move(format),
+                                             std::move(paths), cached);
   }
 
   bool hasGuesses(const Extent &extent) const {
@@ -104,7 +115,9 @@ private:
   }
 
   std::shared_ptr<MemoryAccount> memory;
+  Checkpoint checkpoint;
   std::vector<InputFile> files;
+  std::shared_ptr<CachedFiles> cached;
   std::optional<PathOptions> pathOptions;
   std::shared_ptr<FileSetTable> current;
   /// What a survey of all the files has settled.
@@ -115,15 +128,18 @@ private:
 } // namespace
 
 std::unique_ptr<FileSet> FileSet::open(const FileRequest &request,
-                                       std::shared_ptr<MemoryAccount> memory) {
-  return std::make_unique<OpenFileSet>(request, std::move(memory));
+                                       std::shared_ptr<MemoryAccount> memory,
+                                       std::shared_ptr<FileCache> cache,
+                                       Checkpoint checkpoint) {
+  return std::make_unique<OpenFileSet>(request, std::move(memory),
+                                       std::move(cache), std::move(checkpoint));
 }
 
 std::shared_ptr<const Table> openFiles(const FileRequest &request,
                                        std::shared_ptr<MemoryAccount> memory) {
   const std::unique_ptr<FileSet> files =
-      FileSet::open(request, std::move(memory));
-  while (!files->confirmTypes([] {})) {
+      FileSet::open(request, std::move(memory), nullptr, [] {});
+  while (!files->confirmTypes()) {
   }
   return files->table();
 }

@@ -74,6 +74,15 @@ InputFile::InputFile(std::string path) : name(std::move(path)) {
   size = fs::file_size(name, error);
   if (error)
     fail(error.message());
+
+  using namespace std::chrono_literals;
+  const auto now = std::chrono::system_clock::now();
+  stamp = platform::stampOf(name.c_str());
+  if (!stamp)
+    return;
+  // Clocks that count fractions tick every 10 ms at worst, and FAT's every 2 s.
+  const bool isCoarse = stamp->changed.time_since_epoch() % 1s == 0s;
+  settled = now - stamp->changed > (isCoarse ? 3000ms : 30ms);
 }
 
 void InputFile::checkUnchanged() const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "plait/Support/Platform.h"
+
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -14,6 +16,11 @@ public:
 
   const std::string &path() const { return name; }
   uint64_t byteSize() const { return size; }
+
+  /// Whether its last change lay so far back that any further one makes it
+  /// compare unequal. A file system's clock ticks too slowly to show each.
+  bool isSettled() const { return settled; }
+  bool operator==(const InputFile &) const = default;
 
   /// Throws `Error` if its size or time of change is no longer the same.
   void checkUnchanged() const;
@@ -38,6 +45,8 @@ private:
   std::string name;
   uintmax_t size = 0;
   std::filesystem::file_time_type changed;
+  std::optional<platform::FileStamp> stamp;
+  bool settled = false;
 };
 
 /// The files that each path or glob names, a glob's in sorted order. `**`

@@ -44,6 +44,12 @@ struct Block {
 
 using BlockList = std::vector<std::shared_ptr<const Block>>;
 
+struct PlacedBlock {
+  /// That of its first row.
+  uint64_t morsel = 0;
+  std::shared_ptr<const Block> block;
+};
+
 /// Reads each block as a morsel. The list outlives the source.
 std::unique_ptr<SliceSource> readBlocks(const BlockList &blocks,
                                         MemoryAccount &memory);

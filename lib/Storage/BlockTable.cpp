@@ -16,7 +16,29 @@ size_t sampledRow(size_t part, size_t rows) {
   return first + hashValue(part) % (end - first);
 }
 
+double testSample(Scan &scan, double tableRows) {
+  const auto reader = scan.openReader();
+  double hits = 0;
+  double tested = 0;
+  while (reader->nextMorsel()) {
+    while (const Batch *batch = reader->nextBatch()) {
+      hits += static_cast<double>(batch->size);
+      tested += kBatchSize;
+      if (tableRows > kSampleRows && hits >= kEnoughHits)
+        return hits / tested;
+    }
+  }
+  return hits / std::clamp<double>(tableRows, 1, kSampleRows);
+}
+
 } // namespace
+
+void TableContents::add(std::shared_ptr<const Block> block) {
+  for (size_t column = 0; column < summaries.size(); ++column)
+    summaries[column].add(block->columns[column], *memory);
+  rows += block->rows;
+  blocks.push_back(std::move(block));
+}
 
 BlockTable::BlockTable(TableContents contents)
     : table(std::move(contents)), derived(table.schema.size()) {
@@ -25,6 +47,7 @@ BlockTable::BlockTable(TableContents contents)
   sample = std::make_shared<Block>();
   sample->rows = kSampleRows;
   sample->columns.resize(table.schema.size());
+  sampleList = {sample};
 }
 
 ColumnStatistics BlockTable::statistics(size_t column) const noexcept {
@@ -42,10 +65,12 @@ std::unique_ptr<Scan> BlockTable::scan(ScanRequest request,
   });
 }
 
-void BlockTable::sampleColumn(size_t column) const {
+const BlockList &BlockTable::sampleOf(size_t column) const {
+  if (!sample)
+    return table.blocks;
   const std::scoped_lock lock(mutex);
   if (derived[column].isSampled)
-    return;
+    return sampleList;
   const VectorFormat format{table.schema[column].type.physical()};
   Chunk rows({&format, 1}, *table.memory);
   rows.extend(kSampleRows);
@@ -61,42 +86,32 @@ void BlockTable::sampleColumn(size_t column) const {
   }
   sample->columns[column] = BlockEncoder(*table.memory).encodeColumn(rows, 0);
   derived[column].isSampled = true;
-}
-
-/// A table no larger than a sample is its own.
-double BlockTable::testSample(std::span<const ScanFilter> filters) const {
-  if (sample)
-    for (const ScanFilter &filter : filters)
-      sampleColumn(filter.column);
-  const BlockList blocks = sample ? BlockList{sample} : table.blocks;
-  MemoryAccount &memory = *table.memory;
-  const auto scan =
-      scanSlices(*this, {.filters = {filters.begin(), filters.end()}}, memory,
-                 [&] { return readBlocks(blocks, memory); });
-  const auto reader = scan->openReader();
-  double hits = 0;
-  double tested = 0;
-  while (reader->nextMorsel()) {
-    while (const Batch *batch = reader->nextBatch()) {
-      hits += static_cast<double>(batch->size);
-      tested += kBatchSize;
-      if (sample && hits >= kEnoughHits)
-        return hits / tested;
-    }
-  }
-  return hits /
-         static_cast<double>(std::clamp<size_t>(table.rows, 1, kSampleRows));
+  return sampleList;
 }
 
 std::optional<double> BlockTable::estimateSelectivity(
     std::span<const ScanFilter> filters) const noexcept {
+  return estimateFromSample(*this, filters, *table.memory, [&] {
+    for (const ScanFilter &filter : filters)
+      sampleOf(filter.column);
+    return readBlocks(sample ? sampleList : table.blocks, *table.memory);
+  });
+}
+
+std::optional<double> estimateFromSample(const Table &table,
+                                         std::span<const ScanFilter> filters,
+                                         MemoryAccount &memory,
+                                         const SourceFactory &sample) noexcept {
   double share = 0;
   try {
-    share = testSample(filters);
+    share = testSample(
+        *scanSlices(table, {.filters = {filters.begin(), filters.end()}},
+                    memory, sample),
+        table.estimateRows());
   } catch (const std::exception &) {
     return std::nullopt;
   }
-  if (share > 0 || !sample)
+  if (share > 0 || table.estimateRows() <= kSampleRows)
     return share;
   // The rows are too rare for the sample, but a list of keys tells how rare.
   share = 0.5 / kSampleRows;
@@ -104,8 +119,9 @@ std::optional<double> BlockTable::estimateSelectivity(
     if (const auto *set = std::get_if<SetFilter>(&filter.test);
         set && !set->negated)
       share = std::min(
-          share, static_cast<double>(set->values.size()) /
-                     std::max(1.0, statistics(filter.column).distinctValues));
+          share,
+          static_cast<double>(set->values.size()) /
+              std::max(1.0, table.statistics(filter.column).distinctValues));
   return share;
 }
 

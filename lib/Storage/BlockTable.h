@@ -8,6 +8,9 @@ namespace plait::storage {
 
 /// All that a table in memory consists of.
 struct TableContents {
+  /// Appends a block, whose values the summaries' sketches have already.
+  void add(std::shared_ptr<const Block> block);
+
   /// First, since the blocks are charged to it.
   std::shared_ptr<MemoryAccount> memory;
   Schema schema;
@@ -36,6 +39,10 @@ public:
   std::unique_ptr<Scan> scan(ScanRequest request,
                              MemoryAccount &memory) const override;
 
+  /// Random rows, the same in every table of this length, in which at least
+  /// `column` is filled in. A table no larger than a sample is its own.
+  const BlockList &sampleOf(size_t column) const;
+
 private:
   /// What is worked out when a query first asks, so that an INSERT need not.
   struct Derived {
@@ -43,14 +50,19 @@ private:
     bool isSampled = false;
   };
 
-  void sampleColumn(size_t column) const;
-  double testSample(std::span<const ScanFilter> filters) const;
-
   TableContents table;
   mutable std::mutex mutex;
   mutable std::vector<Derived> derived;
   /// The same random rows of each column that has been sampled.
   std::shared_ptr<Block> sample;
+  BlockList sampleList;
 };
+
+/// Implements `Table::estimateSelectivity`, given a way to read samples of the
+/// filters' columns.
+std::optional<double> estimateFromSample(const Table &table,
+                                         std::span<const ScanFilter> filters,
+                                         MemoryAccount &memory,
+                                         const SourceFactory &sample) noexcept;
 
 } // namespace plait::storage

@@ -3,6 +3,7 @@ add_plait_library(PlaitStorage
   BlockEncoder.cpp
   BlockTable.cpp
   Chunk.cpp
+  ColumnCopy.cpp
   ColumnSummary.cpp
   ColumnTable.cpp
   DistinctSketch.cpp

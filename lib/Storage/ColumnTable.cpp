@@ -17,12 +17,6 @@ Chunk makeChunk(const Schema &schema, MemoryAccount &memory) {
   return {formats, memory};
 }
 
-struct PlacedBlock {
-  /// That of its first row.
-  uint64_t morsel = 0;
-  std::shared_ptr<const Block> block;
-};
-
 class BlockWriter final : public TableWriter {
 public:
   BlockWriter(const Schema &schema, MemoryAccount &memory)
@@ -127,7 +121,7 @@ public:
   std::shared_ptr<const Table> finish() override {
     const size_t firstNew = table.blocks.size();
     for (PlacedBlock &placed : drainWriters())
-      add(std::move(placed.block));
+      table.add(std::move(placed.block));
     const std::vector<Run> runs = planMerges(table.blocks, firstNew);
     tbb::parallel_for(size_t{0}, runs.size(),
                       [&](size_t i) { merge(runs[i], table); });
@@ -149,13 +143,6 @@ private:
     writers.clear();
     std::ranges::stable_sort(blocks, {}, &PlacedBlock::morsel);
     return blocks;
-  }
-
-  void add(std::shared_ptr<const Block> block) {
-    for (size_t column = 0; column < table.summaries.size(); ++column)
-      table.summaries[column].add(block->columns[column], *memory);
-    table.rows += block->rows;
-    table.blocks.push_back(std::move(block));
   }
 
   std::shared_ptr<MemoryAccount> memory;

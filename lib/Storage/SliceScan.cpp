@@ -22,6 +22,14 @@ struct SliceScan final : Scan {
 
   std::unique_ptr<MorselReader> openReader() override;
 
+  /// Morsels that the filters rule out count as ones of average size.
+  double progress() const override {
+    const double morselRows =
+        static_cast<double>(rowsRead) / std::max<double>(morselsRead, 1);
+    return morselRows * static_cast<double>(morselsRead + morselsSkipped) /
+           std::max(table.estimateRows(), 1.0);
+  }
+
   /// The table's dictionary, if `column` asks for positions in it.
   std::span<const StringView> codesOf(const ScanColumn &column) const {
     if (table.schema()[column.column].type.isString() && isInteger(column.as))
@@ -35,12 +43,13 @@ struct SliceScan final : Scan {
   SourceFactory factory;
   std::vector<CompiledFilter> filters;
   std::atomic<uint64_t> cursor = 0;
+  std::atomic<uint64_t> rowsRead = 0, morselsRead = 0, morselsSkipped = 0;
 };
 
 class SliceReader final : public MorselReader {
 public:
   explicit SliceReader(SliceScan &scan)
-      : cursor(scan.cursor), source(scan.factory()),
+      : scan(scan), source(scan.factory()),
         slices(*source, scan.table.schema().size()), filters(scan.filters) {
     for (const ScanColumn &column : scan.request.columns)
       vectors.push_back(
@@ -52,11 +61,14 @@ public:
   /// A morsel that the filters rule out is still handed out, without batches,
   /// so that positions have no gaps.
   std::optional<uint64_t> nextMorsel() override {
-    const uint64_t position = cursor++;
+    scan.morselsRead += rowsInMorsel > 0 ? 1 : 0;
+    scan.rowsRead += std::exchange(rowsInMorsel, 0);
+    const uint64_t position = scan.cursor++;
     hasRows = false;
     if (!source->openMorsel(position))
       return std::nullopt;
     hasRows = filters.enterMorsel(*source);
+    scan.morselsSkipped += hasRows ? 0 : 1;
     return position;
   }
 
@@ -65,6 +77,7 @@ public:
     hasRows = rows != 0;
     if (!hasRows)
       return nullptr;
+    rowsInMorsel += rows;
     slices.forget();
     selection.reset(rows);
     filters.apply(slices, selection);
@@ -79,7 +92,7 @@ public:
   }
 
 private:
-  std::atomic<uint64_t> &cursor;
+  SliceScan &scan;
   std::unique_ptr<SliceSource> source;
   SliceCache slices;
   FilterChain filters;
@@ -88,6 +101,7 @@ private:
   std::vector<Vector> vectors;
   Batch batch;
   bool hasRows = false;
+  uint64_t rowsInMorsel = 0;
 };
 
 std::unique_ptr<MorselReader> SliceScan::openReader() {

@@ -1,6 +1,7 @@
 #include "plait/Support/Platform.h"
 
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -23,6 +24,21 @@ void unmapPages(void *pages, size_t bytes) noexcept { munmap(pages, bytes); }
 
 void offerPages(void *pages, size_t bytes) noexcept {
   madvise(pages, bytes, MADV_FREE);
+}
+
+std::optional<FileStamp> stampOf(const char *path) {
+  struct stat status{};
+  if (stat(path, &status) != 0)
+    return std::nullopt;
+#ifdef __APPLE__
+  const timespec changed = status.st_ctimespec;
+#else
+  const timespec changed = status.st_ctim;
+#endif
+  return FileStamp{
+      static_cast<uint64_t>(status.st_dev), status.st_ino,
+      std::chrono::sys_seconds(std::chrono::seconds(changed.tv_sec)) +
+          std::chrono::nanoseconds(changed.tv_nsec)};
 }
 
 size_t usableMemory() {

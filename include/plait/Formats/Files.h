@@ -11,6 +11,8 @@ namespace plait::formats {
 /// Throws `Error` to stop a long pass.
 using Checkpoint = std::function<void()>;
 
+class FileCache;
+
 /// The files of one request, for the length of one statement.
 ///
 /// The types of a text format are at first a guess from the start of each file.
@@ -22,9 +24,12 @@ using Checkpoint = std::function<void()>;
 /// naming the file and the cause.
 class FileSet {
 public:
-  /// Reads what it takes to guess the columns.
+  /// Reads what it takes to guess the columns, unless `cache`, which may be
+  /// null, knows them. The tables keep `checkpoint`.
   static std::unique_ptr<FileSet> open(const FileRequest &request,
-                                       std::shared_ptr<MemoryAccount> memory);
+                                       std::shared_ptr<MemoryAccount> memory,
+                                       std::shared_ptr<FileCache> cache,
+                                       Checkpoint checkpoint);
   virtual ~FileSet() = default;
 
   /// It may outlive the set.
@@ -40,7 +45,7 @@ public:
   /// Whether the types hold for all that the scans of `table()` set out to
   /// read, or for everything if one has not begun. It reads only what no scan
   /// has read to the end. After false, `table()` is a new one.
-  virtual bool confirmTypes(const Checkpoint &checkpoint) = 0;
+  virtual bool confirmTypes() = 0;
 };
 
 /// A table whose types need no confirming.
