@@ -138,6 +138,13 @@ public:
   /// Safe from any thread and from a signal handler.
   void cancel() noexcept;
 
+  /// Roughly how far the running statement has come, from 0 to 1. For another
+  /// thread to ask. Statements that run side by side share the one figure.
+  double progress() const noexcept;
+
+  /// Of the functions that SQL can call here, in no order and with repeats.
+  std::vector<std::string> functionNames() const;
+
   struct State;
 
 private:

@@ -1,6 +1,7 @@
 add_plait_library(PlaitCatalog
   Aggregates/Aggregates.cpp
   Aggregates/Collect.cpp
+  Aggregates/Sparkline.cpp
   Cast.cpp
   Window.cpp
   FileRequest.cpp

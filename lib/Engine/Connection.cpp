@@ -1,5 +1,6 @@
 #include "Session.h"
 #include "plait/Formats/ArrowInterop.h"
+#include "plait/Frontend/Sql/FunctionNames.h"
 
 namespace plait {
 
@@ -67,5 +68,14 @@ void Connection::setTableFinder(TableFinder finder) {
 }
 
 void Connection::cancel() noexcept { ++state->cancellations; }
+
+double Connection::progress() const noexcept { return state->progress; }
+
+std::vector<std::string> Connection::functionNames() const {
+  std::vector<std::string> names = frontend::builtinFunctionNames();
+  for (std::string &name : state->functionNames())
+    names.push_back(std::move(name));
+  return names;
+}
 
 } // namespace plait

@@ -2,6 +2,7 @@
 
 #include "Target.h"
 #include "plait/Catalog/VectorMath.h"
+#include "plait/Support/ForkGuard.h"
 #include "plait/Support/LogicalType.h"
 #include "plait/Support/RecentCache.h"
 
@@ -68,6 +69,8 @@ public:
   explicit OrcJit(std::unique_ptr<orc::LLJIT> orc) : orc(std::move(orc)) {}
 
   Expected<CodePtr> compile(Unit unit, bool useCache) override {
+    // LLVM has locks of its own, besides ours.
+    const ForkGuard noFork;
     const std::string key = useCache ? unit.key() : "";
     if (useCache) {
       const std::scoped_lock lock(mutex);
@@ -97,11 +100,13 @@ private:
     }
 
     ~Library() override {
+      const ForkGuard noFork;
       const std::scoped_lock lock(jit.mutex);
       llvm::consumeError(jit.orc->getExecutionSession().removeJITDylib(dylib));
     }
 
     Expected<void *> find(std::string_view name) const override {
+      const ForkGuard noFork;
       const std::scoped_lock lock(jit.mutex);
       llvm::Expected<orc::ExecutorAddr> address = jit.orc->lookup(dylib, name);
       if (!address)

@@ -9,6 +9,7 @@ add_plait_library(PlaitRuntime
   KeySet.cpp
   OrderedBuffer.cpp
   PipelineRun.cpp
+  Progress.cpp
   Query.cpp
   RankedBuckets.cpp
   Rows.cpp

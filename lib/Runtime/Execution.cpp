@@ -163,6 +163,7 @@ std::unique_ptr<Scan> Execution::openSource(const Plan::Pipeline &pipeline) {
 }
 
 void Execution::advance() {
+  query->progress.enterStep(*plan, current);
   const Plan::Step &step = plan->steps[current];
   if (!std::visit([&](const auto &s) { return run(s); }, step))
     return;

@@ -30,6 +30,11 @@ public:
     return std::make_unique<Reader>(*this);
   }
 
+  double progress() const override {
+    return static_cast<double>(cursor) /
+           static_cast<double>(morsels.size() + 1);
+  }
+
 private:
   struct Morsel {
     size_t part = 0;

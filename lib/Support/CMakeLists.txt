@@ -1,6 +1,7 @@
 add_plait_library(PlaitSupport
   Datum.cpp
   Error.cpp
+  ForkGuard.cpp
   Hash.cpp
   LogicalType.cpp
   Memory.cpp
@@ -13,6 +14,7 @@ add_plait_library(PlaitSupport
   SpellingIntervals.cpp
   SpellingNested.cpp
   SpellingNumbers.cpp
+  SpillSpace.cpp
   Text.cpp
   TimeUnit.cpp
   TimeZone.cpp

@@ -2,9 +2,10 @@
 #include "plait/Support/LogicalType.h"
 #include "plait/Support/Text.h"
 
+#include "plait/Support/ForkGuard.h"
+
 #include <algorithm>
 #include <format>
-#include <mutex>
 #include <unordered_set>
 
 namespace plait {
@@ -28,7 +29,7 @@ const Members *intern(std::vector<Member> list) {
     members.total = std::min(members.total + 1 + (inner ? inner->total : 0),
                              LogicalType::kMaxMembers + 1);
   }
-  static std::mutex mutex;
+  static ForkSafeMutex mutex;
   static auto &all = *new std::unordered_set<Members, HashMembers>;
   const std::scoped_lock lock(mutex);
   return &*all.insert(std::move(members)).first;

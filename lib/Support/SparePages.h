@@ -1,8 +1,9 @@
 #pragma once
 
+#include "plait/Support/ForkGuard.h"
+
 #include <cstddef>
 #include <map>
-#include <mutex>
 
 namespace plait {
 
@@ -24,7 +25,7 @@ private:
   /// The caller holds the mutex.
   void shrinkTo(size_t bytes) noexcept;
 
-  std::mutex mutex;
+  ForkSafeMutex mutex;
   /// Lengths by their start. No two touch.
   std::map<std::byte *, size_t> extents;
   size_t held = 0;

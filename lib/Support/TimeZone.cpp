@@ -1,5 +1,7 @@
 #include "plait/Support/TimeZone.h"
 
+#include "plait/Support/ForkGuard.h"
+
 #include "plait/Support/Error.h"
 #include "plait/Support/Text.h"
 #include "plait/Support/TextScanner.h"
@@ -10,7 +12,6 @@
 #include <format>
 #include <map>
 #include <memory>
-#include <mutex>
 
 namespace plait {
 namespace {
@@ -104,7 +105,7 @@ const TimeZone *TimeZone::find(std::string_view name) {
   if (last && name == lastName)
     return last;
 
-  static std::mutex mutex;
+  static ForkSafeMutex mutex;
   static auto &loaded = *new std::map<std::string, std::unique_ptr<TimeZone>>;
   const std::string folded = foldCase(name);
   const std::scoped_lock lock(mutex);

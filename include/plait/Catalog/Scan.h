@@ -99,6 +99,9 @@ public:
 
   /// Thread-safe. The scan outlives its readers.
   virtual std::unique_ptr<MorselReader> openReader() = 0;
+
+  /// Roughly the share of the rows that has been read. Thread-safe.
+  virtual double progress() const { return 0; }
 };
 
 } // namespace plait

@@ -18,7 +18,8 @@ struct Bindings {
   };
 
   /// The contents of `abi::Worker::operands`.
-  std::vector<std::variant<sql::LiteralAttr, Dictionary, plait::LogicalType>>
+  std::vector<std::variant<sql::LiteralAttr, sql::ParameterOp, Dictionary,
+                           plait::LogicalType>>
       operands;
   /// The errors that `abi::Outcome`s from `kFirstError` on stand for. Where the
   /// message is empty, a kernel has left one with the worker.

@@ -7,6 +7,8 @@
 
 namespace plait::engine {
 
+class PlanFamily;
+
 /// Takes statements through every stage, to a plan that the runtime can run.
 /// Nothing here throws. For one thread at a time, which lends it the others of
 /// its TBB arena.
@@ -27,6 +29,13 @@ public:
   compile(frontend::BoundQuery query, bool useCodeCache, Timings &timings,
           Explanation *explanation = nullptr);
 
+  /// As `compile`, for a statement that may come again with other parameters.
+  /// Its plan and tables are kept until `forgetPlans`, to spare those the work.
+  Expected<std::shared_ptr<const runtime::Plan>>
+  compileAgain(const std::string &statement, frontend::BoundQuery query,
+               Timings &timings);
+  void forgetPlans();
+
   /// Only optimises.
   Expected<Explanation> explain(frontend::BoundQuery query, Timings &timings);
 
@@ -34,6 +43,10 @@ public:
 
 private:
   class Context;
+
+  Expected<std::shared_ptr<const runtime::Plan>>
+  compileInto(PlanFamily *family, frontend::BoundQuery query, bool useCodeCache,
+              Timings &timings, Explanation *explanation);
 
   std::unique_ptr<Context> context;
   /// Roughly how many bytes the context's attributes have come to.

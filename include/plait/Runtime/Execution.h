@@ -20,6 +20,10 @@ public:
   /// To be called before the first `fetch`. The profile outlives the run.
   void measure(Profile &profile) { query->profile = &profile; }
 
+  void reportProgressTo(std::atomic<double> &target) {
+    query->progress.reportTo(target);
+  }
+
   /// Runs to the end, and appends the result to a table.
   void writeTo(storage::TableBuilder &table);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plait/Runtime/Profile.h"
+#include "plait/Runtime/Progress.h"
 #include "plait/Support/Error.h"
 #include "plait/Support/Memory.h"
 
@@ -52,6 +53,7 @@ public:
 
   /// Null unless the run is being measured.
   Profile *profile = nullptr;
+  Progress progress;
 
 private:
   struct alignas(Buffer::kAlignment) WorkerArena {

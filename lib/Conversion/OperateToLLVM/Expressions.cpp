@@ -22,7 +22,7 @@ SqlValue ExpressionWriter::write(Value value) {
           .Case<sql::ConstantOp, sql::CompareOp, sql::InOp, sql::IsNullOp,
                 sql::NotOp, sql::AndOp, sql::OrOp, sql::CaseOp, sql::CoalesceOp,
                 sql::LeastOp, sql::GreatestOp, sql::CastOp, sql::CallOp,
-                sql::RaiseOp, sql::TryOp, sql::DecodeOp>(
+                sql::RaiseOp, sql::TryOp, sql::DecodeOp, sql::ParameterOp>(
               [&](auto op) { return writeOp(op); });
   if (!factsOf(value).nullable)
     result.null = {};
@@ -107,6 +107,11 @@ SqlValue ExpressionWriter::writeOp(sql::ConstantOp op) {
   if (type.id == TypeId::Boolean)
     return {type, code.boolean(literal.getDatum().as<bool>())};
   return {type, loadDatum(code, registerTypeOf(op), code.addOperand(literal))};
+}
+
+SqlValue ExpressionWriter::writeOp(sql::ParameterOp op) {
+  return {op.getType().getLogical(),
+          loadDatum(code, registerTypeOf(op), code.addOperand(op))};
 }
 
 SqlValue ExpressionWriter::writeOp(sql::CompareOp op) {

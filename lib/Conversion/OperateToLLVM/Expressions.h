@@ -67,6 +67,7 @@ private:
   };
 
   SqlValue writeOp(sql::ConstantOp op);
+  SqlValue writeOp(sql::ParameterOp op);
   SqlValue writeOp(sql::CompareOp op);
   SqlValue writeOp(sql::InOp op);
   SqlValue writeOp(sql::IsNullOp op);

@@ -3,6 +3,7 @@ add_mlir_library(PlaitCompiler
   CodeGeneration.cpp
   Compiler.cpp
   PlanAssembler.cpp
+  PlanFamily.cpp
   Registration.cpp
   WordExpression.cpp
   WordPlan.cpp

@@ -2,6 +2,7 @@
 
 #include "plait/Catalog/Generic.h"
 #include "plait/Jit/Jit.h"
+#include "plait/Support/ForkGuard.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
@@ -43,6 +44,7 @@ jit::Jit::Symbols runtimeSymbols() {
 /// Never destroyed, since a result or a stream may hold code until the process
 /// ends.
 Expected<std::unique_ptr<jit::Jit>> &processJit() {
+  const ForkGuard noFork;
   static auto *const instance = new auto(jit::Jit::create(runtimeSymbols()));
   return *instance;
 }

@@ -1,12 +1,14 @@
 #include "plait/Engine/Compiler.h"
 
 #include "CodeGeneration.h"
+#include "PlanFamily.h"
 #include "Wording.h"
 #include "plait/Conversion/Passes.h"
 #include "plait/Dialect/Operate/Transforms/Passes.h"
 #include "plait/Dialect/Rel/Transforms/Passes.h"
 #include "plait/Engine/Registration.h"
 #include "plait/Jit/Unit.h"
+#include "plait/Support/RecentCache.h"
 #include "plait/Support/Stopwatch.h"
 
 #include "mlir/IR/Verifier.h"
@@ -15,7 +17,6 @@
 namespace plait::engine {
 
 using frontend::BoundQuery;
-using mlir::operate::PlanOp;
 
 /// An MLIR context, and the pass managers that lead to each stage.
 class Compiler::Context {
@@ -71,8 +72,12 @@ public:
 
   mlir::MLIRContext mlir{mlir::MLIRContext::Threading::DISABLED};
   mlir::PassManager lower{&mlir};
+  /// By their statements. They hold IR, and so end with the context.
+  RecentCache<std::shared_ptr<PlanFamily>> families{kMostFamilies};
 
 private:
+  static constexpr size_t kMostFamilies = 128;
+
   void remember(mlir::Diagnostic &diagnostic) {
     if (firstError ||
         diagnostic.getSeverity() != mlir::DiagnosticSeverity::Error)
@@ -88,10 +93,6 @@ private:
   mlir::PassManager convert{&mlir};
   mlir::PassManager pushFilters{&mlir};
 };
-
-static PlanOp planOf(const BoundQuery &query) {
-  return *query.module.get().getOps<PlanOp>().begin();
-}
 
 Compiler::Compiler() = default;
 Compiler::~Compiler() = default;
@@ -119,6 +120,35 @@ Compiler::bind(const frontend::StatementPtr &statement,
 Expected<std::shared_ptr<const runtime::Plan>>
 Compiler::compile(BoundQuery query, bool useCodeCache, Timings &timings,
                   Explanation *explanation) {
+  return compileInto(nullptr, std::move(query), useCodeCache, timings,
+                     explanation);
+}
+
+Expected<std::shared_ptr<const runtime::Plan>>
+Compiler::compileAgain(const std::string &statement, BoundQuery query,
+                       Timings &timings) {
+  if (!context->families.find(statement))
+    context->families.insert(statement, std::make_shared<PlanFamily>(), 1);
+  PlanFamily &family = **context->families.find(statement);
+  {
+    const Stopwatch watch(timings.planning);
+    const QueryShape shape(query);
+    if (std::optional<runtime::Plan> plan = family.planFor(shape))
+      return std::make_shared<const runtime::Plan>(std::move(*plan));
+    family.generalize(query, shape);
+  }
+  return compileInto(&family, std::move(query), /*useCodeCache=*/true, timings,
+                     nullptr);
+}
+
+void Compiler::forgetPlans() {
+  if (context)
+    context->families.clear();
+}
+
+Expected<std::shared_ptr<const runtime::Plan>>
+Compiler::compileInto(PlanFamily *family, BoundQuery query, bool useCodeCache,
+                      Timings &timings, Explanation *explanation) {
   {
     const Stopwatch watch(timings.planning);
     if (std::optional<Error> error =
@@ -130,11 +160,14 @@ Compiler::compile(BoundQuery query, bool useCodeCache, Timings &timings,
   const Stopwatch watch(timings.compiling);
   mlir::SymbolTable functions(*query.module);
   Expected<std::vector<PipelineCode>> code =
-      generateCode(planOf(query), functions, useCodeCache);
+      generateCode(planOf(*query.module), functions, useCodeCache);
   if (!code)
     return code.error();
-  return std::make_shared<const runtime::Plan>(
-      assemblePlan(planOf(query), functions, query.tables, *code));
+  auto plan = std::make_shared<const runtime::Plan>(
+      assemblePlan(planOf(*query.module), functions, query.tables, *code));
+  if (family)
+    family->keep(std::move(query), std::move(*code));
+  return plan;
 }
 
 Expected<Explanation> Compiler::explain(BoundQuery query, Timings &timings) {
@@ -151,7 +184,7 @@ Expected<std::string> Compiler::emit(BoundQuery query, Stage stage) {
     return *error;
   if (stage >= Stage::MlirLlvm) {
     uint64_t rows = 0;
-    for (auto run : runsOf(planOf(query)))
+    for (auto run : runsOf(planOf(*query.module)))
       rows = std::max(rows, run.getRows());
     if (std::optional<Error> error = context->run(context->lower, query))
       return *error;

@@ -94,6 +94,8 @@ private:
     return Datum::of(StringView(strings->emplace_back(literal.getBytes())));
   }
 
+  Datum datumOf(sql::ParameterOp op) { return datumOf(op.getValue()); }
+
   static Datum datumOf(LogicalType type) { return Datum::of(type); }
 
   Datum datumOf(const Bindings::Dictionary &dictionary) const {

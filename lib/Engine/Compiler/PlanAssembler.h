@@ -15,6 +15,10 @@ struct PipelineCode {
   std::shared_ptr<const void> owner;
 };
 
+inline mlir::operate::PlanOp planOf(mlir::ModuleOp module) {
+  return *module.getOps<mlir::operate::PlanOp>().begin();
+}
+
 /// Describes an `operate.plan` to the runtime, which knows no IR. `code` has an
 /// entry for each `operate.run`.
 runtime::Plan assemblePlan(mlir::operate::PlanOp plan,

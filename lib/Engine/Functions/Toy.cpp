@@ -4,6 +4,7 @@
 #include "plait/Dialect/Toy/IR/Shapes.h"
 #include "plait/Engine/LoadedKernel.h"
 #include "plait/Jit/Unit.h"
+#include "plait/Support/ForkGuard.h"
 #include "plait/Support/RecentCache.h"
 #include "plait/Support/Text.h"
 
@@ -24,6 +25,7 @@ public:
     std::string key = manyRows ? "many" : "one";
     for (const TensorArgument &tensor : tensors)
       key += mlir::toy::spell(tensor.shape) + (tensor.isSingle ? "f" : "d");
+    const ForkGuard noFork;
     const std::scoped_lock lock(mutex);
     if (const KernelPtr *cached = kernels.find(key))
       return *cached;

@@ -10,6 +10,10 @@ using Test = decltype(ColumnFilter::test);
 
 /// `value` as a literal of exactly the column's type, unless it is NULL.
 std::optional<plait::Value> literalFor(Type column, Value value) {
+  // Whether a parameter matches must not depend on its current value.
+  auto parameter = value.getDefiningOp<ParameterOp>();
+  if (parameter && parameter.getType() == column)
+    return parameter.getValue().getValue();
   const LiteralAttr literal = asLiteral(value);
   if (!literal || literal.getNull())
     return std::nullopt;

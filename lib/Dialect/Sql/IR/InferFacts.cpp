@@ -84,6 +84,8 @@ Facts ConstantOp::inferFacts(ArrayRef<Facts>) {
   return facts;
 }
 
+Facts ParameterOp::inferFacts(ArrayRef<Facts>) { return strict(getType(), {}); }
+
 Facts AddOp::inferFacts(ArrayRef<Facts> operands) {
   return arithmetic(getType(), operands, [](Int128 a, Int128 b, Int128 *r) {
     return __builtin_add_overflow(a, b, r);

@@ -54,6 +54,15 @@ Scalar approximateCount(const AggregateCall &call) {
   return callFunction(call.b, "coalesce", {estimate, call.b.constant(0)});
 }
 
+Scalar sparkline(const AggregateCall &call) {
+  const Scalar value = call.arguments[0];
+  const LogicalType type = typeOf(value);
+  if (type.isFloat() || (type.isIntegerBacked() && type.id != TypeId::Uuid))
+    return call.compute("value_histogram", value, TypeId::Text);
+  return call.compute("frequency_histogram", equalityKey(call.b, value),
+                      TypeId::Text);
+}
+
 /// A bare NULL counts as an INTEGER.
 Scalar typedArgument(const AggregateCall &call) {
   const Scalar value = call.arguments[0];
@@ -179,6 +188,7 @@ constexpr AggregateFunction kAggregates[] = {
     {"regr_sxx", 2, 2, pairMoment<kX, kX>},
     {"regr_sxy", 2, 2, pairMoment<kY, kX>},
     {"regr_syy", 2, 2, pairMoment<kY, kY>},
+    {"sparkline", 1, 1, sparkline},
     {"stddev", 1, 1, deviation<1>},
     {"stddev_pop", 1, 1, deviation<0>},
     {"stddev_samp", 1, 1, deviation<1>},

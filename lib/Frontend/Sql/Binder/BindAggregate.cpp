@@ -1,6 +1,8 @@
 #include "AggregateFunctions.h"
 #include "Binder.h"
 
+#include "plait/Frontend/Sql/FunctionNames.h"
+
 namespace plait::frontend {
 
 ColumnAttr Aggregates::add(RelationBuilder &relations,
@@ -93,10 +95,20 @@ Scalars inputsOf(const AggregateCall &call) {
   return inputs;
 }
 
-std::vector<std::string> Binder::aggregateNames() {
+static std::vector<std::string> aggregateAndWindowNames() {
   std::vector<std::string> names = windowFunctionNames();
   for (const AggregateFunction &function : aggregateFunctions())
     names.emplace_back(function.name);
+  return names;
+}
+
+std::vector<std::string> Binder::aggregateNames() {
+  return aggregateAndWindowNames();
+}
+
+std::vector<std::string> builtinFunctionNames() {
+  std::vector<std::string> names = aggregateAndWindowNames();
+  llvm::append_range(names, functionNames());
   return names;
 }
 

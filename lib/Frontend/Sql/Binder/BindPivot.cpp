@@ -298,7 +298,8 @@ constexpr Statistic kStatistics[] = {
     {"q75", "approx_quantile(x, 0.75)", Statistic::Numbers, TypeId::Double},
     {"count", "count(*)", Statistic::All, TypeId::BigInt},
     {"null_percentage", "100.0 * (count(*) - count(x)) / nullif(count(*), 0)",
-     Statistic::All, LogicalType::decimal(9, 2)}};
+     Statistic::All, LogicalType::decimal(9, 2)},
+    {"histogram", "sparkline(x)", Statistic::Flat, TypeId::Text}};
 
 } // namespace
 

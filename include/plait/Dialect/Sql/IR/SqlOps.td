@@ -30,6 +30,18 @@ def Sql_ConstantOp : Sql_ScalarOp<"constant", [
   let assemblyFormat = "$value attr-dict";
 }
 
+def Sql_ParameterOp : Sql_ScalarOp<"parameter", [
+    AllTypesMatch<["value", "result"]>]> {
+  let summary = "A value that changes from run to run, and is never NULL";
+  let description = [{
+    `value` is that of the current run. It may guide estimates, but no pass may
+    rely on it: the engine replaces it, by `index`, after the code is compiled.
+  }];
+  let arguments = (ins I32Attr:$index, Sql_LiteralAttr:$value);
+  let assemblyFormat = "$index `now` $value attr-dict";
+  let hasFolder = 0;
+}
+
 def Sql_ColumnOp : Sql_Op<"column", [AllTypesMatch<["column", "result"]>]> {
   let summary = "Reads a column of the current row";
   let arguments = (ins Sql_ColumnAttr:$column);

@@ -1,0 +1,40 @@
+#include "plait/Runtime/Progress.h"
+
+#include "plait/Runtime/Plan.h"
+
+#include <algorithm>
+
+namespace plait::runtime {
+
+static double rowsScanned(const Plan::Step &step) {
+  const auto *pipeline = std::get_if<Plan::Pipeline>(&step);
+  const auto *source =
+      pipeline ? std::get_if<Plan::TableSource>(&pipeline->source) : nullptr;
+  return source ? source->table->estimateRows() : 0;
+}
+
+void Progress::enterStep(const Plan &plan, size_t step) {
+  // What the steps that read no table share, since their rows are not known.
+  constexpr double kEvenShare = 0.1;
+  double before = 0;
+  double all = 1;
+  for (size_t i = 0; i < plan.steps.size(); ++i) {
+    const double rows = rowsScanned(plan.steps[i]);
+    before += i < step ? rows : 0;
+    all += rows;
+  }
+  const auto shareOf = [&](double rows, size_t steps) {
+    return (1 - kEvenShare) * rows / all +
+           kEvenShare * steps / plan.steps.size();
+  };
+  beforeStep = shareOf(before, step);
+  ofStep = shareOf(rowsScanned(plan.steps[step]), 1);
+}
+
+void Progress::advanceTo(double share) const {
+  if (done)
+    done->store(beforeStep + ofStep * std::min(share, 1.0),
+                std::memory_order_relaxed);
+}
+
+} // namespace plait::runtime
