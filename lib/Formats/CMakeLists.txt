@@ -30,6 +30,9 @@ add_plait_library(PlaitFormats
   Parquet/ParquetFile.cpp
   Parquet/ParquetTable.cpp
   Parquet/SkippedRows.cpp
+  Parquet/Snappy.cpp
+  Parquet/SnappyElements.cpp
+  Parquet/SnappyPages.cpp
   PathColumns.cpp
   SchemaUnion.cpp
   Text/BlockFeed.cpp

@@ -98,8 +98,9 @@ double countDictionary(const RowGroup &group, int leaf) {
       chunk->data_page_offset() >
           Int128{chunk->dictionary_page_offset()} + kMaxDictionaryBytes)
     return 0;
-  const auto reader = group.file->open(*arrow::system_memory_pool());
-  const auto pages = reader->RowGroup(group.index)->GetColumnPageReader(leaf);
+  const auto file = group.file->open(*arrow::system_memory_pool());
+  const auto pages =
+      file.reader->RowGroup(group.index)->GetColumnPageReader(leaf);
   const auto page =
       std::dynamic_pointer_cast<parquet::DictionaryPage>(pages->NextPage());
   return page ? page->num_values() : 0;

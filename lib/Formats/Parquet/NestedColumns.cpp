@@ -80,7 +80,7 @@ void describeNestedColumns(ParquetFile &file) {
 
 std::shared_ptr<parquet::arrow::FileReader>
 openForNested(const ParquetFile &file, arrow::MemoryPool &pool) {
-  return orThrow(parquet::arrow::FileReader::Make(&pool, file.open(pool),
+  return orThrow(parquet::arrow::FileReader::Make(&pool, file.open(pool).reader,
                                                   readerProperties()));
 }
 

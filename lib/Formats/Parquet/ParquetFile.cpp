@@ -1,6 +1,7 @@
 #include "ParquetFile.h"
 
 #include "NestedColumns.h"
+#include "SnappyPages.h"
 #include "plait/Support/Error.h"
 #include "plait/Support/Text.h"
 
@@ -156,14 +157,13 @@ void countRows(ParquetFile &file) {
 void ParquetFile::readFooter() {
   arrow::util::InitializeUTF8();
   input.reading([&] {
-    footer = open(*arrow::system_memory_pool())->metadata();
+    footer = open(*arrow::system_memory_pool()).reader->metadata();
     describeColumns(*this);
     countRows(*this);
   });
 }
 
-std::unique_ptr<parquet::ParquetFileReader>
-ParquetFile::open(arrow::MemoryPool &pool) const {
+OpenParquetFile ParquetFile::open(arrow::MemoryPool &pool) const {
   parquet::ReaderProperties properties(&pool);
   // Without a buffer, Arrow reads a column of a row group whole.
   properties.enable_buffered_stream();
@@ -171,7 +171,17 @@ ParquetFile::open(arrow::MemoryPool &pool) const {
   auto file = arrow::io::ReadableFile::Open(input.path(), &pool);
   if (!file.ok())
     throw Error(file.status().ToString());
-  return parquet::ParquetFileReader::Open(*file, properties, footer);
+  return {properties, *file,
+          parquet::ParquetFileReader::Open(*file, properties, footer)};
+}
+
+std::unique_ptr<parquet::PageReader>
+OpenParquetFile::readPages(int group, int leaf, MemoryAccount &memory) const {
+  const auto rows = reader->RowGroup(group);
+  auto pages =
+      readSnappyPages(bytes, *reader->metadata(),
+                      *rows->metadata()->ColumnChunk(leaf), properties, memory);
+  return pages ? std::move(pages) : rows->GetColumnPageReader(leaf);
 }
 
 } // namespace plait::formats

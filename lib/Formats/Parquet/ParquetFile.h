@@ -16,6 +16,15 @@ struct ParquetColumn {
   std::vector<int> nestedLeaves;
 };
 
+struct OpenParquetFile {
+  std::unique_ptr<parquet::PageReader> readPages(int group, int leaf,
+                                                 MemoryAccount &memory) const;
+
+  parquet::ReaderProperties properties;
+  std::shared_ptr<arrow::io::RandomAccessFile> bytes;
+  std::unique_ptr<parquet::ParquetFileReader> reader;
+};
+
 /// A file's footer. It holds no descriptor.
 struct ParquetFile {
   explicit ParquetFile(InputFile input) : input(std::move(input)) {}
@@ -24,8 +33,7 @@ struct ParquetFile {
   void readFooter();
 
   /// Opens the file to read pages, one at a time, into `pool`.
-  std::unique_ptr<parquet::ParquetFileReader>
-  open(arrow::MemoryPool &pool) const;
+  OpenParquetFile open(arrow::MemoryPool &pool) const;
 
   InputFile input;
   std::shared_ptr<parquet::FileMetaData> footer;

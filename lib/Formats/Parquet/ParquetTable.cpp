@@ -104,7 +104,7 @@ public:
     group.file->input.reading(
         [&] {
           if (stored && SkippedRows::canTell(group, *stored, filter))
-            skipped.add(openFile(), group, *stored, field.type, filter,
+            skipped.add(*openFile().reader, group, *stored, field.type, filter,
                         mayPass);
         },
         field.name);
@@ -145,7 +145,7 @@ private:
     return *nestedChunks[column];
   }
 
-  parquet::ParquetFileReader &openFile() {
+  const OpenParquetFile &openFile() {
     if (!reader)
       reader = group.file->open(pool);
     return *reader;
@@ -153,10 +153,10 @@ private:
 
   std::unique_ptr<ChunkReader> openChunk(size_t column,
                                          const ParquetColumn &stored) {
-    const auto pages = openFile().RowGroup(group.index);
-    if (std::cmp_not_equal(
-            pages->metadata()->ColumnChunk(stored.leaf)->num_values(),
-            group.rows))
+    if (std::cmp_not_equal(group.file->footer->RowGroup(group.index)
+                               ->ColumnChunk(stored.leaf)
+                               ->num_values(),
+                           group.rows))
       throw Error("the footer is damaged: the column and its row group differ "
                   "in length");
     Promises promises{.type = table.schema()[column].type,
@@ -165,7 +165,7 @@ private:
       promises.range =
           table.statistics(column).range.value_or(promises.type.range());
     return std::make_unique<ChunkReader>(
-        pages->GetColumnPageReader(stored.leaf),
+        openFile().readPages(group.index, stored.leaf, memory),
         PageSource{group.file->footer->schema()->Column(stored.leaf),
                    stored.format, &pool},
         promises, memory);
@@ -176,7 +176,7 @@ private:
   std::span<const size_t> wanted;
   MemoryAccount &memory;
   AccountedPool pool;
-  std::unique_ptr<parquet::ParquetFileReader> reader;
+  std::optional<OpenParquetFile> reader;
   std::shared_ptr<parquet::arrow::FileReader> nestedReader;
   /// Each is opened when a row first needs it.
   std::vector<std::unique_ptr<ChunkReader>> chunks;

@@ -2,6 +2,7 @@ add_plait_unit_test(FormatsTest
   ArrowTables.cpp
   ArrowTest.cpp
   ParquetTest.cpp
+  SnappyTest.cpp
 
   LINK_LIBS
   PlaitFormats
