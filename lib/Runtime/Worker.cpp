@@ -6,8 +6,8 @@ namespace plait::runtime {
 
 Worker::Worker(Query &query, unsigned index, Scan &source, State *output,
                uint64_t firstPosition)
-    : query(query), index(index), reader(source.openReader()), output(output),
-      share(output ? &output->shareOf(index) : nullptr),
+    : query(query), index(index), source(source), reader(source.openReader()),
+      output(output), share(output ? &output->shareOf(index) : nullptr),
       firstPosition(firstPosition), end(firstPosition), scratch(query.memory()),
       forBatch(*this, scratch), forStates(*this, lastingStrings()) {
   sink = share ? share->view() : nullptr;
@@ -35,6 +35,7 @@ bool Worker::startMorsel() {
   if (output && !output->wantsMorsel())
     return false;
   const std::optional<uint64_t> morsel = reader->nextMorsel();
+  query.progress.advanceTo(source.progress());
   exhausted = !morsel;
   if (exhausted)
     return false;
@@ -90,6 +91,11 @@ int32_t plait::abi::plaitRewindScratch(Worker *worker, char *mark) noexcept {
 uint64_t plait::abi::plaitDraw(Worker *worker) noexcept {
   auto &self = runtime::Worker::from(worker);
   return self.guard([&] { return self.draw(); });
+}
+
+const char *plait::abi::plaitReplaceBytes(Worker *worker, const char *bytes,
+                                          uint64_t size, uint64_t, uint64_t) noexcept {
+  return plaitKeepBytes(worker, bytes, size);
 }
 
 const char *plait::abi::plaitKeepBytes(Worker *worker, const char *bytes,

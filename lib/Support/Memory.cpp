@@ -2,6 +2,7 @@
 
 #include "SparePages.h"
 #include "plait/Support/Error.h"
+#include "plait/Support/SpillSpace.h"
 #include "plait/Support/Text.h"
 
 #include <fast_float/fast_float.h>
@@ -25,8 +26,12 @@ size_t roundUp(size_t size, size_t unit) {
   return (size + unit - 1) / unit * unit;
 }
 
+size_t withPadding(size_t size) {
+  return roundUp(size + Buffer::kAlignment, Buffer::kAlignment);
+}
+
 size_t footprint(size_t size) {
-  const size_t padded = roundUp(size + Buffer::kAlignment, Buffer::kAlignment);
+  const size_t padded = withPadding(size);
   return padded < kHugePage ? padded : roundUp(padded, kHugePage);
 }
 
@@ -46,6 +51,28 @@ size_t MemoryAccount::available() const {
   return parent ? std::min(room, parent->available()) : room;
 }
 
+bool MemoryAccount::hasRoom(size_t bytes) const {
+  // Caches are asked only when it matters.
+  for (const MemoryAccount *at = this; at; at = at->parent.get())
+    if (at->limit() - std::min(at->used(), at->limit()) < bytes)
+      return available() >= bytes;
+  return true;
+}
+
+bool MemoryAccount::chargeUnlessSpilled(size_t bytes) {
+  if (spillSpace && !hasRoom(bytes + spillReserve))
+    return false;
+  try {
+    charge(bytes);
+    return true;
+  } catch (const Error &) {
+    // Another thread may have taken the room since.
+    if (!spillSpace)
+      throw;
+    return false;
+  }
+}
+
 void MemoryAccount::charge(size_t bytes) {
   size_t now = current += bytes;
   if (now > maximum)
@@ -57,7 +84,7 @@ void MemoryAccount::charge(size_t bytes) {
     if (now > maximum)
       throw Error(std::format(
           "out of memory: the statement needs more than the memory_limit of "
-          "{}, and spilling to disk is not implemented",
+          "{}",
           spellByteSize(maximum)));
     if (parent)
       parent->charge(bytes);
@@ -78,7 +105,11 @@ void MemoryAccount::refund(size_t bytes) noexcept {
 Buffer::Buffer(MemoryAccount &account, size_t size, bool zeroed)
     : account(&account), length(size) {
   const size_t total = footprint(size);
-  account.charge(total);
+  spilled = !account.chargeUnlessSpilled(total);
+  if (spilled) {
+    bytes = account.spillSpace->allocate(withPadding(size));
+    return;
+  }
   if (total < kHugePage)
     bytes = std::aligned_alloc(kAlignment, total);
   else
@@ -95,6 +126,10 @@ Buffer::Buffer(MemoryAccount &account, size_t size, bool zeroed)
 Buffer::~Buffer() {
   if (!bytes)
     return;
+  if (spilled) {
+    account->spillSpace->release(bytes);
+    return;
+  }
   const size_t total = footprint(length);
   if (total < kHugePage) {
     std::free(bytes);

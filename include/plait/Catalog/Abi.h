@@ -93,6 +93,8 @@ struct Worker {
   /// The current rows. Of a join or an aggregation, they lie one after another
   /// at the `values` of a single column.
   Batch batch;
+  /// The loop starts at this row of the batch, and takes at least one.
+  int64_t firstRow = 0;
   const Datum *operands = nullptr;
   /// For each input of the pipeline that is a join, its table.
   const JoinTable *const *joins = nullptr;
@@ -156,9 +158,14 @@ std::byte *plaitGrowRows(Worker *worker, RowCursor *cursor) noexcept;
 /// search ended. Every field of the `GroupTable` may change.
 std::byte *plaitAddGroup(Worker *worker, Word hash, uint64_t *entry) noexcept;
 
-/// Copies a long string's bytes to where they last as long as the query.
+/// Copies a long string's bytes to where they last as long as the state.
 const char *plaitKeepBytes(Worker *worker, const char *bytes,
                            uint64_t size) noexcept;
+
+/// The same, for an accumulator that held the string `low` and `high`, whose
+/// room it may reuse. If that one is long, it came from here.
+const char *plaitReplaceBytes(Worker *worker, const char *bytes, uint64_t size,
+                              uint64_t low, uint64_t high) noexcept;
 
 /// A number that never falls as a value of a `PhysicalType` rises.
 uint64_t plaitRank(int32_t type, const Datum *value) noexcept;
@@ -203,6 +210,7 @@ KernelStatus plaitCast(KernelContext *context, const LogicalType *types,
   X(plaitGrowRows)                                                             \
   X(plaitAddGroup)                                                             \
   X(plaitKeepBytes)                                                            \
+  X(plaitReplaceBytes)                                                         \
   X(plaitRank)                                                                 \
   X(plaitNarrowBucket)                                                         \
   X(plaitDraw)                                                                 \

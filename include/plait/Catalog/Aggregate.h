@@ -8,6 +8,12 @@ namespace plait {
 /// from `allocate` lasts as long as any state.
 class AggregateContext : public KernelContext {
 public:
+  /// As `allocate`, for a string that takes the place of `former`, whose room
+  /// it may reuse. A long `former` must have come from here.
+  virtual char *reallocate(const StringView &former, size_t size) noexcept {
+    return allocate(size);
+  }
+
   /// Rises with the current row's place in its source. Rows that share one come
   /// in order.
   uint64_t morsel = 0;
@@ -50,6 +56,9 @@ struct Aggregate {
   /// `type` is that of the result.
   using Finish = KernelStatus(KernelContext *context, const LogicalType *type,
                               const void *state, Datum *result) noexcept;
+  /// Copies all that the state points at to the context's memory, after which
+  /// the state takes no more updates. False if memory ran out.
+  using Relocate = bool(KernelContext &context, void *state) noexcept;
 
   std::string_view name;
   size_t arity = 1;
@@ -60,6 +69,8 @@ struct Aggregate {
   Update *update = nullptr;
   Merge *merge = nullptr;
   Finish *finish = nullptr;
+  /// Null if the state points at nothing.
+  Relocate *relocate = nullptr;
   /// Whether `merge` spoils `from`, and every copy of either state.
   bool mergeConsumes = false;
 

@@ -12,6 +12,7 @@
 namespace plait {
 
 class SparePages;
+class SpillSpace;
 
 /// Holds memory that could be made again, and so gives way to any other use.
 class MemoryCache {
@@ -41,6 +42,16 @@ public:
   /// way.
   size_t available() const;
 
+  /// Whether `available` is at least `bytes`.
+  bool hasRoom(size_t bytes) const;
+
+  /// Sends to `space`, uncharged, each buffer that would leave less than
+  /// `reserve` available. Set it before the account is used.
+  void spillTo(std::shared_ptr<SpillSpace> space, size_t reserve) {
+    spillSpace = std::move(space);
+    spillReserve = reserve;
+  }
+
   /// Names the cache to ask before a charge is refused. Set it before the
   /// account is shared between threads.
   void setCache(std::weak_ptr<MemoryCache> held) { cache = std::move(held); }
@@ -52,7 +63,12 @@ public:
 private:
   friend class Buffer;
 
+  /// False where the bytes should spill instead.
+  bool chargeUnlessSpilled(size_t bytes);
+
   std::shared_ptr<MemoryAccount> parent;
+  std::shared_ptr<SpillSpace> spillSpace;
+  size_t spillReserve = 0;
   /// One for the whole tree of accounts.
   std::shared_ptr<SparePages> spare;
   std::weak_ptr<MemoryCache> cache;
@@ -84,6 +100,8 @@ public:
   ~Buffer();
 
   size_t size() const { return length; }
+  /// Whether the bytes lie in a `SpillSpace`.
+  bool isSpilled() const { return spilled; }
   template <typename T = std::byte>
   T *data() const {
     return static_cast<T *>(bytes);
@@ -96,11 +114,13 @@ private:
     std::swap(account, other.account);
     std::swap(bytes, other.bytes);
     std::swap(length, other.length);
+    std::swap(spilled, other.spilled);
   }
 
   MemoryAccount *account = nullptr;
   void *bytes = nullptr;
   size_t length = 0;
+  bool spilled = false;
 };
 
 /// Hands out unaligned bytes that all die together. For one thread.

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 
 /// All that the code does differently on Linux and macOS.
 namespace plait::platform {
@@ -28,6 +29,17 @@ struct FileStamp {
 };
 
 std::optional<FileStamp> stampOf(const char *path);
+
+/// Zeroed pages that live in a new file of `directory`, which only this user
+/// may read, and which has no name and so vanishes when they are unmapped. Its
+/// room on disk is taken at once. Throws `std::system_error`.
+void *mapUnnamedFile(const std::string &directory, size_t bytes);
+/// Takes a file's pages from the process, but not their contents.
+void evictPages(void *pages, size_t bytes) noexcept;
+/// How much of mapped files the process holds; 0 where that is not known.
+size_t residentFileBytes() noexcept;
+/// Gives the gaps in the heap back to the system.
+void trimHeap() noexcept;
 
 /// The machine's memory or, in a container, its share.
 size_t usableMemory();

@@ -126,7 +126,7 @@ struct BestRow {
   using Stored = std::array<char, sizeof(Datum)>;
 
   Stored value, key;
-  PhysicalType keyType;
+  PhysicalType valueType, keyType;
   bool present, null;
 
   static std::optional<LogicalType> resultType(Types types) { return types[0]; }
@@ -147,12 +147,31 @@ struct BestRow {
                     ByPlace ? Datum::of(context.morsel) : arguments[1]};
     if (info.isNull(1) || !isBeatenBy(type, kept[1]))
       return true;
-    if (!keepBytes(context, info.type(0), kept[0]) ||
-        !keepBytes(context, type, kept[1]))
+    const auto inPlaceOf = [&](const Stored &former) {
+      return [&](size_t size) {
+        return context.reallocate(std::bit_cast<StringView>(former), size);
+      };
+    };
+    if (!copyBytes(info.type(0), kept[0], inPlaceOf(value)) ||
+        !copyBytes(type, kept[1], inPlaceOf(key)))
       return false;
-    *this = {std::bit_cast<Stored>(kept[0]), std::bit_cast<Stored>(kept[1]),
-             type, true, info.isNull(0)};
+    *this = {std::bit_cast<Stored>(kept[0]),
+             std::bit_cast<Stored>(kept[1]),
+             info.type(0),
+             type,
+             true,
+             info.isNull(0)};
     return true;
+  }
+
+  bool relocate(KernelContext &context) {
+    const auto keep = [&](PhysicalType type, Stored &stored) {
+      auto datum = std::bit_cast<Datum>(stored);
+      const bool kept = keepBytes(context, type, datum);
+      stored = std::bit_cast<Stored>(datum);
+      return kept;
+    };
+    return !present || (keep(valueType, value) && keep(keyType, key));
   }
 
   void merge(const BestRow &later) {
@@ -195,6 +214,8 @@ struct Mode {
                        {ArgumentInfo::typeBits(0, info.type(0)) |
                         ArgumentInfo::typeBits(1, info.type(0))});
   }
+
+  bool relocate(KernelContext &context) { return best.relocate(context); }
 
   void merge(const Mode &later) {
     if (raiseTo(later.repeats))
@@ -265,6 +286,8 @@ std::span<const plait::Aggregate> plait::allAggregates() {
       define<Mode<false>>("mode", 2),
       define<Mode<true>>("greatest_mode", 2),
       define<DistinctSketch>("approx_count_distinct", 1),
+      defineValueHistogram(),
+      defineFrequencyHistogram(),
       defineCollect()};
   return kAggregates;
 }

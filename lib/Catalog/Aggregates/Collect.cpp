@@ -13,9 +13,21 @@ struct Segment {
   uint64_t morsel;
   uint32_t count;
   /// 0 for NULLs.
-  uint32_t capacity;
+  uint16_t capacity;
+  PhysicalType type;
 
   void *values() { return this + 1; }
+
+  /// Makes one with this header. Null if memory ran out.
+  static Segment *create(KernelContext &context, const Segment &header) {
+    const size_t size =
+        sizeof(Segment) + header.capacity * byteWidth(header.type);
+    size_t padded = size + alignof(Segment) - 1;
+    void *bytes = context.allocate(padded);
+    return bytes ? new (std::align(alignof(Segment), size, bytes, padded))
+                       Segment(header)
+                 : nullptr;
+  }
 };
 
 /// A chain of segments, so that merging needs no memory.
@@ -38,10 +50,13 @@ struct Collect {
     if (!fits) {
       constexpr uint32_t kMostValues = 4096;
       // A group that filled its last segment is likely to have more to come.
-      const uint32_t room =
-          std::min(latest ? 2 * latest->count : 1, kMostValues);
-      if (!startSegment(context, null ? 0 : room, byteWidth(type)))
+      const uint16_t room =
+          null ? 0 : std::min(latest ? 2 * latest->count : 1, kMostValues);
+      Segment *added =
+          Segment::create(context, {latest, context.morsel, 0, room, type});
+      if (!added)
         return false;
+      *this = {added, earliest ? earliest : added};
     }
     if (!null) {
       Datum value = arguments[0];
@@ -53,16 +68,21 @@ struct Collect {
     return true;
   }
 
-  bool startSegment(AggregateContext &context, uint32_t capacity,
-                    size_t width) {
-    const size_t size = sizeof(Segment) + capacity * width;
-    size_t padded = size + alignof(Segment) - 1;
-    void *bytes = context.allocate(padded);
-    if (!bytes)
-      return false;
-    latest = new (std::align(alignof(Segment), size, bytes, padded))
-        Segment{latest, context.morsel, 0, capacity};
-    earliest = earliest ? earliest : latest;
+  bool relocate(KernelContext &context) {
+    for (Segment **link = &latest; *link; link = &earliest->earlier) {
+      Segment &old = **link;
+      old.capacity = std::min<uint32_t>(old.capacity, old.count);
+      Segment *copy = Segment::create(context, old);
+      if (!copy)
+        return false;
+      for (size_t i = 0; i < old.capacity; ++i) {
+        Datum value = Datum::load(old.type, old.values(), i);
+        if (!keepBytes(context, old.type, value))
+          return false;
+        value.store(old.type, copy->values(), i);
+      }
+      earliest = *link = copy;
+    }
     return true;
   }
 

@@ -12,11 +12,20 @@ using Types = std::span<const LogicalType>;
 ///   bool update(AggregateContext &, const Datum *arguments, ArgumentInfo);
 ///   void merge(const State &later);
 ///   KernelStatus finish(KernelContext &, LogicalType, Datum &result) const;
+///
+/// One that points at the context's memory also has:
+///
+///   bool relocate(KernelContext &);
 template <typename State>
 Aggregate define(std::string_view name, size_t arity,
                  bool mergeConsumes = false) {
   static_assert(std::is_trivially_copyable_v<State> && alignof(State) <= 8 &&
                 sizeof(State) <= Aggregate::kMostStateBytes);
+  Aggregate::Relocate *relocate = nullptr;
+  if constexpr (requires { &State::relocate; })
+    relocate = [](KernelContext &context, void *state) noexcept {
+      return static_cast<State *>(state)->relocate(context);
+    };
   return {
       .name = name,
       .arity = arity,
@@ -36,21 +45,34 @@ Aggregate define(std::string_view name, size_t arity,
             return static_cast<const State *>(state)->finish(*context, *type,
                                                              *result);
           },
+      .relocate = relocate,
       .mergeConsumes = mergeConsumes};
 }
 
-/// Copies a string's bytes to the context's memory. False if memory ran out.
-inline bool keepBytes(KernelContext &context, PhysicalType type, Datum &value) {
+/// Copies a long string's bytes to where `allocate(size)` says. False if that
+/// is null.
+template <typename Allocate>
+bool copyBytes(PhysicalType type, Datum &value, Allocate allocate) {
   if (type != PhysicalType::String || value.as<StringView>().isInline())
     return true;
   const std::string_view text = value.text();
-  char *copy = context.allocate(text.size());
+  char *copy = allocate(text.size());
   if (copy)
     value = Datum::of(StringView({copy, text.copy(copy, text.size())}));
   return copy != nullptr;
 }
 
+/// Copies a string's bytes to the context's memory. False if memory ran out.
+inline bool keepBytes(KernelContext &context, PhysicalType type, Datum &value) {
+  return copyBytes(type, value,
+                   [&](size_t size) { return context.allocate(size); });
+}
+
 /// `collect(x)`: a list of every value, NULLs too, in their source's order.
 Aggregate defineCollect();
+/// Bars for equal parts of the range of some numbers or times.
+Aggregate defineValueHistogram();
+/// Bars for how often some values occur, the commonest first.
+Aggregate defineFrequencyHistogram();
 
 } // namespace plait::aggregates
