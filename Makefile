@@ -7,7 +7,7 @@ PYTHON := $(BIN)/python
 PREFIX ?= /usr/local
 CXX_FILES = $(shell find examples include lib python test tools -name '*.cpp' -o -name '*.h')
 
-.PHONY: build demo test lint format bench install environment
+.PHONY: build demo test lint format bench install wheel conda-package test-packages environment
 # Ninja uses every core by itself.
 .NOTPARALLEL:
 
@@ -44,10 +44,23 @@ bench: build
 	$(PYTHON) -m bench.features
 	$(PYTHON) -m bench.files
 	$(PYTHON) -m bench.functions
+	$(PYTHON) -m bench.interfaces
 
 # The shell, not make, would expand a leading ~, and does not inside quotes.
 install: build
 	$(BIN)/cmake --install $(BUILD) --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
+
+wheel: environment
+	$(PYTHON) -m pip wheel --no-build-isolation --no-deps --wheel-dir build/dist .
+
+conda-package:
+	@scripts/environment.sh build/packaging-env packaging/environment.yml
+	PATH="$(CURDIR)/build/packaging-env/bin:$$PATH" rattler-build build \
+	  --recipe packaging/recipe.yaml --channel conda-forge --output-dir build/conda
+
+# Two full builds, and so no part of `test`. The recipe holds the conda package's test.
+test-packages: environment conda-package
+	packaging/check.sh
 
 environment:
 	@scripts/environment.sh .conda environment.yml

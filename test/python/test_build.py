@@ -71,17 +71,35 @@ def test_installed_programs_run(prefix):
     assert "operate" in output(prefix / "bin/plait-opt", "--show-dialects")
 
 
+def test_no_library_is_taken_from_the_current_folder(build, prefix, tmp_path):
+    for name in "libstdc++.so.6", "libedit.so.0", "libPlait.so":
+        (tmp_path / name).write_text("not a library")
+    for folder in build, prefix:
+        assert "plait" in output(folder / "bin/plait", "--version", cwd=tmp_path)
+
+
+def test_the_recipe_has_the_projects_version(root):
+    import plait
+
+    recipe = (root / "packaging/recipe.yaml").read_text()
+    assert f"  version: {plait.__version__}\n" in recipe
+
+
 @pytest.mark.parametrize(
     "compiler", [str(TOOLS / "clang++"), "c++"], ids=["ours", "system"]
 )
-def test_a_cmake_project_uses_the_installed_library(prefix, tmp_path, compiler):
+def test_a_cmake_project_uses_the_installed_library(root, prefix, tmp_path, compiler):
     if not shutil.which(compiler, path=os.defpath):
         pytest.skip(f"there is no {compiler}")
-    source = Path(__file__).with_name("consumer")
+    source = root / "examples/cpp"
     settings = [f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCMAKE_CXX_COMPILER={compiler}"]
     output(TOOLS / "cmake", "-S", source, "-B", tmp_path, *settings)
     output(TOOLS / "cmake", "--build", tmp_path)
-    assert output(tmp_path / "consumer") == "42\nerror on line 1\n"
+    assert output(tmp_path / "squares").splitlines() == [
+        "7 squared is 49",
+        "8 squared is 64",
+        "a mistake at column 8",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,7 @@
+name: plait-packaging
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - rattler-build
+  - patchelf
