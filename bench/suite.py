@@ -1,4 +1,4 @@
-"""A TPC benchmark's tables and queries, generated under build/data on first use."""
+"""A benchmark's tables and queries, generated under build/data on first use."""
 
 import argparse
 import subprocess
@@ -10,21 +10,31 @@ from bench import workspace
 
 # How the engines get at the tables: as what each mode creates them.
 MODES = {"loaded": "TABLE", "parquet": "VIEW"}
+# With these, DuckDB means by a query what PostgreSQL and Plait do.
+POSTGRESQL_RULES = [
+    "SET integer_division = true",
+    "SET default_null_order = 'NULLS_LAST_ON_ASC_FIRST_ON_DESC'",
+]
 
 
 @dataclass(frozen=True)
 class Suite:
     name: str
+    title: str
     query_numbers: range
+
+    def generate(self, folder: Path, argument: str) -> None:
+        """Writes the "queries", or the tables of a scale, into `folder`."""
+        python = workspace.tools() / "python"
+        script = Path(__file__).with_name("generator.py")
+        subprocess.run(
+            [python, "-I", script, self.name, argument], cwd=folder, check=True
+        )
 
     def _generated(self, suffix: str, argument: str) -> Path:
         def fill(folder: Path) -> None:
-            python = workspace.tools() / "python"
             print(f"Generating {self.name}-{suffix}", file=sys.stderr)
-            script = Path(__file__).with_name("generator.py")
-            subprocess.run(
-                [python, "-I", script, self.name, argument], cwd=folder, check=True
-            )
+            self.generate(folder, argument)
 
         return workspace.cached(workspace.DATA / f"{self.name}-{suffix}", fill)
 
@@ -43,7 +53,11 @@ class Suite:
     def query(self, number: int) -> str:
         """A query with the specification's validation constants."""
         folder = self._generated("queries", "queries")
-        return (folder / f"q{number:02}.sql").read_text()
+        # DuckDB reserves the word that one query has for an alias.
+        return (folder / f"q{number:02}.sql").read_text().replace(") AT,", ') "AT",')
+
+    def label(self, number: int) -> str:
+        return f"Q{number}"
 
     def add_selection(self, parser: argparse.ArgumentParser, scale: float) -> None:
         """The options that choose what to run."""

@@ -12,12 +12,9 @@ import pyarrow as pa
 
 import plait
 from bench import answers, workspace
+from bench.suite import POSTGRESQL_RULES
 from bench.tpcds.data import TPCDS
 
-POSTGRESQL_RULES = [
-    "SET integer_division = true",
-    "SET default_null_order = 'NULLS_LAST_ON_ASC_FIRST_ON_DESC'",
-]
 SLOW_SECONDS = 1
 
 
@@ -27,9 +24,7 @@ def _write_answers(scale: float, folder: Path) -> None:
         for statement in POSTGRESQL_RULES + TPCDS.definitions(scale, "loaded"):
             peer.execute(statement)
         for number in TPCDS.query_numbers:
-            # DuckDB reserves the word that one query has for an alias.
-            query = TPCDS.query(number).replace(") AT,", ') "AT",')
-            answer = peer.sql(query).to_arrow_table()
+            answer = peer.sql(TPCDS.query(number)).to_arrow_table()
             with pa.ipc.new_file(folder / f"q{number:02}.arrow", answer.schema) as file:
                 file.write_table(answer)
 

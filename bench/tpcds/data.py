@@ -2,7 +2,7 @@
 
 from bench import suite
 
-TPCDS = suite.Suite("tpcds", range(1, 100))
+TPCDS = suite.Suite("tpcds", "TPC-DS", range(1, 100))
 
 if __name__ == "__main__":
     TPCDS.generate_from_command_line(__doc__)

@@ -4,7 +4,7 @@ from bench import suite
 
 MODES = suite.MODES
 QUERY_NUMBERS = range(1, 23)
-TPCH = suite.Suite("tpch", QUERY_NUMBERS)
+TPCH = suite.Suite("tpch", "TPC-H", QUERY_NUMBERS)
 
 tables = TPCH.tables
 definitions = TPCH.definitions
