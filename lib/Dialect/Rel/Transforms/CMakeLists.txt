@@ -12,6 +12,7 @@ add_mlir_library(PlaitRelTransforms
   JoinGraph.cpp
   LikePatterns.cpp
   OrderJoins.cpp
+  PartialAggregates.cpp
   Pipeline.cpp
   PlanEditor.cpp
   PruneColumns.cpp

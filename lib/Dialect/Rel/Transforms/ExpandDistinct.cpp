@@ -1,4 +1,4 @@
-#include "PlanEditor.h"
+#include "PartialAggregates.h"
 #include "plait/Catalog/Aggregate.h"
 #include "plait/Dialect/Rel/Transforms/Passes.h"
 
@@ -20,12 +20,6 @@ bool needsDistinctInput(AggregationAttr aggregation) {
           aggregation.getKind() == AggregateKind::Kernel);
 }
 
-AggregationAttr plain(ColumnAttr result, AggregateKind kind,
-                      ArrayRef<ColumnAttr> arguments) {
-  return AggregationAttr::get(result.getContext(), result, kind, arguments,
-                              /*distinct=*/false);
-}
-
 bool takesRepeats(AggregationAttr aggregation) {
   return aggregation.getKernel() &&
          plait::findAggregate(aggregation.getKernel().getValue())->arity == 2;
@@ -45,34 +39,24 @@ AggregationAttr withoutDistinct(AggregationAttr aggregation,
 /// the other aggregations. A second one finishes them all.
 Value groupTwice(AggregateOp op, PlanEditor &plan) {
   SmallVector<ColumnAttr> innerKeys(op.getKeys());
-  SmallVector<AggregationAttr> inner;
-  SmallVector<AggregationAttr> outer;
-  SmallVector<Definition> counts;
+  PartialAggregates halves;
   for (const AggregationAttr aggregation : op.getAggregations()) {
-    const ColumnAttr result = aggregation.getResult();
-    const AggregateKind kind = aggregation.getKind();
-    if (needsDistinctInput(aggregation)) {
-      innerKeys.push_back(aggregation.getArguments().front());
-      SmallVector<ColumnAttr, 1> repeats;
-      if (takesRepeats(aggregation)) {
-        repeats = {plan.newColumn("repeats", plait::TypeId::BigInt)};
-        inner.push_back(plain(repeats[0], AggregateKind::Count, {}));
-      }
-      outer.push_back(withoutDistinct(aggregation, repeats));
+    if (!needsDistinctInput(aggregation)) {
+      halves.split(aggregation, op.getLoc(), plan);
       continue;
     }
-    const ColumnAttr part = plan.newColumn(result);
-    inner.push_back(plain(part, kind, aggregation.getArguments()));
-    if (kind != AggregateKind::Count) {
-      outer.push_back(plain(result, kind, part));
-      continue;
+    innerKeys.push_back(aggregation.getArguments().front());
+    SmallVector<ColumnAttr, 1> repeats;
+    if (takesRepeats(aggregation)) {
+      repeats = {plan.newColumn("repeats", plait::TypeId::BigInt)};
+      halves.parts.push_back(AggregationAttr::get(op.getContext(), repeats[0],
+                                                  AggregateKind::Count, {},
+                                                  /*distinct=*/false));
     }
-    const ColumnAttr total = plan.newColumn(result);
-    outer.push_back(plain(total, AggregateKind::Sum, part));
-    counts.push_back(plan.zeroIfNull(op.getLoc(), result, total));
+    halves.totals.push_back(withoutDistinct(aggregation, repeats));
   }
-  const Value parts = plan.aggregate(op.getInput(), innerKeys, inner);
-  return plan.map(plan.aggregate(parts, op.getKeys(), outer), counts);
+  return halves.finish(plan.aggregate(op.getInput(), innerKeys, halves.parts),
+                       op.getKeys(), plan);
 }
 
 /// Groups the input once more, for `aggregations` of `argument`, and adds them

@@ -25,7 +25,7 @@ void Grammar::parseCallClauses(ast::Call &call) {
     expect(")");
   }
   if (accept("filter (")) {
-    expect("where");
+    accept("where");
     call.filter = parseExpr();
     expect(")");
   }
