@@ -53,6 +53,13 @@ class Terminal:
         self.await_editor()
         return shown
 
+    def press_tab(self):
+        """Waits for the answer, since a tab with keys right behind it was pasted."""
+        while select.select([self.keyboard], [], [], 0.05)[0]:
+            os.read(self.keyboard, 1 << 16)
+        self.type("\t")
+        assert select.select([self.keyboard], [], [], 20)[0]
+
     def await_editor(self):
         """The prompt shows a moment before the editor takes over the keys."""
         deadline = time.monotonic() + 20
@@ -191,3 +198,67 @@ def test_endless_output_ends_when_asked(build, endless, end):
             process.send_signal(end)
         assert process.wait(20) == -end
         assert (process.stderr.read() == b"") == (end == signal.SIGPIPE)
+
+
+@pytest.mark.parametrize(
+    ("keys", "statement"),
+    [
+        (["sel", "pass", " FROM tr"], "select passengers FROM trips"),
+        (["SELECT t.pass", " FROM trips t"], "SELECT t.passengers FROM trips t"),
+        (["SELECT fare_", " FROM TRI"], 'SELECT "Fare_été 1" FROM trips'),
+        (
+            ['SELECT trips."Fare_é', " FROM trips"],
+            'SELECT trips."Fare_été 1" FROM trips',
+        ),
+        (["SELECT approx_c", "1)"], "SELECT approx_count_distinct(1)"),
+        (["SELECT twic", "1)"], "SELECT twice(1)"),
+        ([".mode mark"], ".mode markdown"),
+    ],
+)
+def test_tab_completes_names(start, tmp_path, keys, statement):
+    shell = start()
+    shell.enter('CREATE TABLE trips (passengers INT, "Fare_été 1" INT);')
+    shell.enter("CREATE FUNCTION twice LANGUAGE toy AS 'def twice(x) { return x; }';")
+    for typed in keys:
+        shell.type(typed)
+        shell.until(typed[-1])
+        if not typed.endswith((")", " t", "trips")):
+            shell.press_tab()
+    assert "error" not in shell.enter(";")
+    shell.enter(".timer off")
+    history = (tmp_path / ".plait_history").read_text().replace("\\040", " ")
+    assert history.splitlines()[-2] == statement + ";"
+
+
+def test_tab_lists_what_is_possible(start):
+    shell = start()
+    shell.enter('CREATE TABLE trips (n INT); CREATE TABLE trams ("\x16\x1b[2J" INT);')
+    shell.type("SELECT * FROM tr\t")
+    assert shell.until("trips").splitlines()[-1].split() == ["trams", "trips"]
+    shell.type("ams WHERE trams.\t")
+    assert "2J" not in shell.until("\a")
+
+
+def test_a_long_query_shows_its_progress_and_then_clears_it(start):
+    shell = start()
+    shell.type("SELECT sum(x % 7) FROM range(40000000000) t(x);\r")
+    shell.until(";")
+    shares = []
+    while len(set(shares)) < 2:
+        shares.append(int(re.findall(r"▕.{40}▏ (\d+)%", shell.until(" s"))[-1]))
+    assert shares == sorted(shares)
+    shell.type("\x03")
+    assert re.search(r"\r {45,}\r\nerror: ", shell.until("plait> "))
+
+
+@pytest.mark.parametrize("width", [20, 80, 200])
+def test_a_chart_fits_the_terminal(start, width):
+    shell = start("--format=bar")
+    termios.tcsetwinsize(shell.keyboard, (24, width))
+    shown = shell.enter("SELECT repeat('a', 300), n FROM range(-2, 5, 2) t(n);")
+    lines = [line for line in shown.splitlines() if line.startswith("│")][2:]
+    assert width - 10 < max(map(len, lines)) <= width
+    negative, zero, half, full = (line.rpartition("│")[2] for line in lines)
+    assert zero == ""
+    assert half.index("█") == full.index("█") == len(negative)
+    assert abs(len(full.strip()) - 2 * len(half.strip())) <= 1

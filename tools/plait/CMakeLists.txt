@@ -3,6 +3,7 @@ find_library(EDIT_LIBRARY edit REQUIRED)
 
 # The Python package shows results with these too.
 add_library(PlaitWriters STATIC
+  Writers/Bars.cpp
   Writers/BoxWriter.cpp
   Writers/LineWriters.cpp
   Writers/PlainWriter.cpp
@@ -12,7 +13,9 @@ target_link_libraries(PlaitWriters PUBLIC Plait)
 
 add_executable(plait
   Commands.cpp
+  Completion.cpp
   Console.cpp
+  ProgressBar.cpp
   Prompt.cpp
   Session.cpp
   StatementScanner.cpp

@@ -1,6 +1,7 @@
 // The dot commands.
 
 #include "Session.h"
+#include "StatementScanner.h"
 
 #include <algorithm>
 #include <cctype>
@@ -14,9 +15,19 @@ struct Command {
   std::string argument;
   std::string help;
   void (*run)(Session &session, const std::string &argument);
+  std::vector<std::string> choices;
 };
 
 const std::vector<Command> &commands();
+
+template <typename T>
+std::vector<std::string> namesOf(const std::map<std::string, T> &choices) {
+  std::vector<std::string> names;
+  names.reserve(choices.size());
+  for (const auto &choice : choices)
+    names.push_back(choice.first);
+  return names;
+}
 
 template <typename T>
 T choose(const std::map<std::string, T> &choices, const std::string &name) {
@@ -35,8 +46,9 @@ std::string usage(const Command &command) {
 
 void help(Session &session, const std::string &) {
   constexpr size_t kHelpColumn = 18;
-  std::string text = "End a statement with a semicolon. Ctrl-C cancels it, "
-                     "Ctrl-R searches the history.\n\n";
+  std::string text =
+      "End a statement with a semicolon. Ctrl-C cancels it.\n"
+      "Tab completes a name, and Ctrl-R searches the history.\n\n";
   for (const Command &command : commands()) {
     std::string line = usage(command);
     line.resize(kHelpColumn, ' ');
@@ -76,10 +88,10 @@ void read(Session &session, const std::string &path) {
 }
 
 void schema(Session &session, const std::string &table) {
-  std::string quoted;
-  for (const char c : table)
-    quoted.append(c == '"' ? 2 : 1, c);
-  session.show("DESCRIBE \"" + quoted + '"');
+  session.show(table.empty()
+                   ? "SELECT table_name, column_name, data_type AS column_type "
+                     "FROM information_schema.columns"
+                   : "DESCRIBE " + quotedName(table));
 }
 
 void tables(Session &session, const std::string &) {
@@ -93,16 +105,23 @@ void timer(Session &session, const std::string &setting) {
 const std::vector<Command> &commands() {
   static const std::vector<Command> all = {
       {".emit", "[STAGE]",
-       "Show code, not rows: rel operate mlir-llvm llvm asm", emit},
+       "Show code, not rows: rel operate mlir-llvm llvm asm", emit,
+       namesOf(stages())},
+      {".exit", "", "Leave", quit},
       {".help", "", "Show this text", help},
-      {".mode", "FORMAT", "Show rows as: box csv json jsonl markdown", mode},
+      {".mode", "FORMAT", "Show rows as: bar box csv json jsonl markdown", mode,
+       namesOf(formats())},
       {".output", "[FILE]", "Write results to FILE, or to stdout again",
        output},
       {".quit", "", "Leave", quit},
       {".read", "FILE", "Run a script", read},
-      {".schema", "TABLE", "List a table's columns", schema},
+      {".schema", "[TABLE]", "List the columns of a table, or of all", schema},
       {".tables", "", "List the tables and views", tables},
-      {".timer", "on|off", "Show where each statement's time goes", timer},
+      {".timer",
+       "on|off",
+       "Show where each statement's time goes",
+       timer,
+       {"off", "on"}},
   };
   return all;
 }
@@ -131,6 +150,12 @@ std::vector<std::string> commandNames() {
   for (const Command &command : commands())
     names.push_back(command.name);
   return names;
+}
+
+std::vector<std::string> commandChoices(std::string_view name) {
+  const auto command = std::ranges::find(commands(), name, &Command::name);
+  return command == commands().end() ? std::vector<std::string>()
+                                     : command->choices;
 }
 
 void runCommand(Session &session, std::string_view line) {

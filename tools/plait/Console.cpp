@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -54,6 +55,10 @@ File File::standardOutput() {
   return {"<stdout>", std::make_shared<int>(STDOUT_FILENO)};
 }
 
+File File::standardError() {
+  return {"<stderr>", std::make_shared<int>(STDERR_FILENO)};
+}
+
 File File::openToRead(const std::string &path) { return {path, O_RDONLY}; }
 
 File File::create(const std::string &path) {
@@ -63,6 +68,11 @@ File File::create(const std::string &path) {
 void File::fail(std::string_view action) const {
   const std::string reason = std::strerror(errno);
   throw Error("cannot " + std::string(action) + ' ' + path + ": " + reason);
+}
+
+bool File::isRegular() const {
+  struct stat status = {};
+  return fstat(*descriptor, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 std::string File::readAll() const {

@@ -10,10 +10,13 @@ class File {
 public:
   static File standardInput();
   static File standardOutput();
+  static File standardError();
   static File openToRead(const std::string &path);
   static File create(const std::string &path);
 
   const std::string &name() const { return path; }
+  /// Whether it lies on a disk, unlike a pipe or a terminal.
+  bool isRegular() const;
   std::string readAll() const;
   void write(std::string_view text) const;
   /// Asks anew each time, since a terminal can be resized.

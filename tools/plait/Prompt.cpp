@@ -1,13 +1,17 @@
 // The interactive shell: line editing, history and completion, on libedit.
 
+#include "Completion.h"
 #include "Session.h"
 #include "StatementScanner.h"
+
+#include "plait/Support/Text.h"
 
 #include <histedit.h>
 #include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cctype>
 #include <clocale>
 #include <cstdlib>
 
@@ -24,31 +28,65 @@ std::string historyPath() {
   return home ? std::string(home) + "/.plait_history" : "";
 }
 
-/// Completes the name of a dot command, and anything else as a file's.
-unsigned char complete(EditLine *editor, int key) {
-  const LineInfo *line = el_line(editor);
-  const std::string typed(line->buffer, line->cursor);
-  // A tab that indents, or that has more input right behind it, was pasted.
-  pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
-  if (typed.find_first_not_of(" \t") == std::string::npos ||
-      poll(&input, 1, 0) > 0) {
-    el_insertstr(editor, "\t");
-    return CC_REFRESH;
-  }
-  if (!isCommand(typed) || typed.find(' ') != std::string::npos)
-    return _el_fn_complete(editor, key);
+bool continuesCharacter(char byte) { return (byte & 0xC0) == 0x80; }
 
-  std::vector<std::string> names = commandNames();
-  std::erase_if(names, [&](auto &name) { return !name.starts_with(typed); });
-  if (names.size() != 1)
+int characterCount(std::string_view text) {
+  return static_cast<int>(text.size() -
+                          std::ranges::count_if(text, continuesCharacter));
+}
+
+/// The start that all choices share, without regard to the case of letters.
+std::string sharedStart(const std::vector<std::string> &choices) {
+  const auto lower = [](unsigned char c) { return std::tolower(c); };
+  const std::string &first = choices.front();
+  auto end = first.end();
+  for (const std::string &choice : choices)
+    end = std::min(end,
+                   std::ranges::mismatch(first, choice, {}, lower, lower).in1);
+  while (end != first.end() && continuesCharacter(*end))
+    --end;
+  return {first.begin(), end};
+}
+
+void listChoices(const std::vector<std::string> &choices) {
+  constexpr size_t kMostLines = 12;
+  size_t width = 0;
+  for (const std::string &choice : choices)
+    width = std::max(width, displayWidth(choice) + 2);
+  const size_t perLine =
+      std::max<size_t>(1, File::standardError().screen().columns / width);
+  const size_t shown = std::min(choices.size(), perLine * kMostLines);
+  std::string text;
+  for (size_t i = 0; i < shown; ++i) {
+    text += i % perLine == 0
+                ? "\n"
+                : std::string(width - displayWidth(choices[i - 1]), ' ');
+    text += choices[i];
+  }
+  if (shown < choices.size())
+    text += "\nand " + std::to_string(choices.size() - shown) + " more";
+  std::fputs((text + '\n').c_str(), stderr);
+}
+
+/// Extends the word as far as is certain; if that is no further, lists the
+/// ways.
+unsigned char apply(const Completion &completion, EditLine *editor) {
+  if (completion.choices.empty())
     return CC_ERROR;
-  el_insertstr(editor, (names[0].substr(typed.size()) + ' ').c_str());
+  const std::string certain = sharedStart(completion.choices);
+  if (completion.choices.size() > 1 &&
+      certain.size() <= completion.word.size()) {
+    listChoices(completion.choices);
+    return CC_REDISPLAY;
+  }
+  el_deletestr(editor, characterCount(completion.word));
+  el_insertstr(editor, certain.c_str());
   return CC_REFRESH;
 }
 
 class LineEditor {
 public:
-  LineEditor() {
+  explicit LineEditor(Session &session) : session(session) {
     history(entries.get(), &event, H_SETSIZE, kHistorySize);
     history(entries.get(), &event, H_SETUNIQUE, 1);
     history(entries.get(), &event, H_LOAD, path.c_str());
@@ -59,7 +97,7 @@ public:
     el_set(editor, EL_EDITOR, "emacs");
     el_set(editor, EL_SIGNAL, 1);
     el_set(editor, EL_HIST, history, entries.get());
-    el_set(editor, EL_ADDFN, "complete", "Complete a name", &complete);
+    el_set(editor, EL_ADDFN, "complete", "Complete a name", &onTab);
     el_set(editor, EL_BIND, "^I", "complete", nullptr);
     el_set(editor, EL_BIND, "^R", "em-inc-search-prev", nullptr);
     el_set(editor, EL_BIND, "^W", "ed-delete-prev-word", nullptr);
@@ -67,9 +105,10 @@ public:
     el_source(editor, nullptr);
   }
 
-  /// Nothing at the end of the input, and on Ctrl-C.
-  std::optional<std::string> readLine(const char *newPrompt) {
-    prompt = newPrompt;
+  /// The line after those of `entry`. Nothing at the end of the input, and on
+  /// Ctrl-C.
+  std::optional<std::string> readLine(std::string_view entry) {
+    earlierLines = entry;
     int size = 0;
     const char *line = el_gets(editor.get(), &size);
     return line ? std::optional<std::string>(line) : std::nullopt;
@@ -86,21 +125,49 @@ public:
   }
 
 private:
-  static const char *promptOf(EditLine *editor) {
+  static LineEditor &ownerOf(EditLine *editor) {
     LineEditor *self = nullptr;
     el_get(editor, EL_CLIENTDATA, &self);
-    return self->prompt;
+    return *self;
+  }
+
+  static const char *promptOf(EditLine *editor) {
+    return ownerOf(editor).earlierLines.empty() ? "plait> " : "  ...> ";
+  }
+
+  static unsigned char onTab(EditLine *editor, int key) try {
+    const LineInfo *line = el_line(editor);
+    const std::string typed(line->buffer, line->cursor);
+    // A tab that indents, or that has more input right behind it, was pasted.
+    pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+    if (typed.find_first_not_of(" \t") == std::string::npos ||
+        poll(&input, 1, 0) > 0) {
+      el_insertstr(editor, "\t");
+      return CC_REFRESH;
+    }
+    const LineEditor &self = ownerOf(editor);
+    const std::string entry = std::string(self.earlierLines) + typed;
+    const Completion completion = complete(self.session, entry);
+    // A quoted name may have begun on an earlier line, which cannot be changed.
+    if (completion.word.size() > typed.size())
+      return CC_ERROR;
+    return completion.isPath ? _el_fn_complete(editor, key)
+                             : apply(completion, editor);
+  } catch (const std::exception &) {
+    // None may cross libedit.
+    return CC_ERROR;
   }
 
   /// Prompts go to stderr, so that `plait > file` captures results alone.
   static EditLine *open() { return el_init("plait", stdin, stderr, stderr); }
 
+  Session &session;
   std::unique_ptr<History, decltype(&history_end)> entries{history_init(),
                                                            history_end};
   std::unique_ptr<EditLine, decltype(&el_end)> editor{open(), el_end};
   HistEvent event{};
   std::string path = historyPath();
-  const char *prompt = "";
+  std::string_view earlierLines;
 };
 
 /// Reads a dot command, or lines until no statement is open. Ctrl-C drops them;
@@ -109,7 +176,7 @@ std::optional<std::string> readEntry(LineEditor &editor) {
   StatementScanner scanner;
   std::string entry;
   do {
-    auto line = editor.readLine(entry.empty() ? "plait> " : "  ...> ");
+    auto line = editor.readLine(entry);
     if (!line) {
       std::fputc('\n', stderr);
       if (wasInterrupted())
@@ -139,7 +206,7 @@ void interact(Session &session) {
   const std::string release(version());
   std::fprintf(stderr, "Plait %s. Type .help for help.\n", release.c_str());
 
-  LineEditor editor;
+  LineEditor editor(session);
   while (!session.hasQuit) {
     forgetInterrupt();
     const std::optional<std::string> entry = readEntry(editor);

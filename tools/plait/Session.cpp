@@ -1,5 +1,6 @@
 #include "Session.h"
 
+#include "ProgressBar.h"
 #include "StatementScanner.h"
 
 #include <cstdio>
@@ -18,11 +19,9 @@ void printTimings(const Timings &seconds) {
 
 const std::map<std::string, WriterFactory> &formats() {
   static const std::map<std::string, WriterFactory> byName = {
-      {"box", makeBoxWriter},
-      {"csv", makeCsvWriter},
-      {"json", makeJsonWriter},
-      {"jsonl", makeJsonLinesWriter},
-      {"markdown", makeMarkdownWriter}};
+      {"bar", makeBarWriter},         {"box", makeBoxWriter},
+      {"csv", makeCsvWriter},         {"json", makeJsonWriter},
+      {"jsonl", makeJsonLinesWriter}, {"markdown", makeMarkdownWriter}};
   return byName;
 }
 
@@ -85,8 +84,9 @@ void Session::run(std::string_view text, const std::string &name) {
 }
 
 void Session::show(const std::string &query) {
+  ProgressBar progress(connection);
   Stream rows = connection.stream(query);
-  print(rows);
+  print(rows, progress);
 }
 
 void Session::runSql(const Script &script) {
@@ -95,24 +95,31 @@ void Session::runSql(const Script &script) {
     output.write(connection.emit(script, *stage));
     return;
   }
+  ProgressBar progress(connection);
   connection.run(script, [&](Stream &rows) {
-    print(rows);
+    print(rows, progress);
+    progress.hide();
     if (timer)
       printTimings(rows.timings());
     throwIfInterrupted();
+    progress.restart();
   });
 }
 
-void Session::print(Stream &rows) {
+void Session::print(Stream &rows, ProgressBar &progress) {
   // Asking first means that a query that fails at once prints no header.
   std::optional<Result> piece = rows.next();
   if (rows.columns().empty())
     return;
 
-  Output out([&](std::string_view text) { output.write(text); });
+  Output out([&](std::string_view text) {
+    if (!text.empty() && !output.isRegular())
+      progress.hide();
+    output.write(text);
+  });
   const bool isDrawing = rows.columns().size() == 1 &&
                          rows.columns()[0].name == kPlanColumn &&
-                         format == makeBoxWriter;
+                         (format == makeBoxWriter || format == makeBarWriter);
   const auto writer = (isDrawing ? makePlainWriter : format)(
       {rows.columns(), out, output.screen()});
   for (; piece; piece = rows.next()) {

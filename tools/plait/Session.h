@@ -13,6 +13,8 @@ const std::map<std::string, WriterFactory> &formats();
 /// By the names that `--emit` and `.emit` take.
 const std::map<std::string, Stage> &stages();
 
+class ProgressBar;
+
 /// A connection, and how to show what comes of it.
 class Session {
 public:
@@ -26,6 +28,7 @@ public:
   /// Prints the rows of a query of the shell's own.
   void show(const std::string &query);
 
+  Connection connection;
   WriterFactory format = makeBoxWriter;
   /// Print the code of this stage instead of running.
   std::optional<Stage> stage;
@@ -37,9 +40,7 @@ public:
 
 private:
   void runSql(const Script &script);
-  void print(Stream &rows);
-
-  Connection connection;
+  void print(Stream &rows, ProgressBar &progress);
 };
 
 /// Whether `line`, standing between statements, is a dot command.
@@ -47,6 +48,8 @@ bool isCommand(std::string_view line);
 void runCommand(Session &session, std::string_view line);
 /// Each with its dot.
 std::vector<std::string> commandNames();
+/// The words that a command takes, if it has a fixed set.
+std::vector<std::string> commandChoices(std::string_view name);
 
 /// Reads from the terminal and runs, until the user leaves.
 void interact(Session &session);

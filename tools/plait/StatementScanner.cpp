@@ -4,15 +4,21 @@
 #include <cctype>
 
 namespace plait::shell {
-namespace {
 
 bool isNameByte(char c) {
   const auto byte = static_cast<unsigned char>(c);
   return std::isalnum(byte) || c == '_' || byte >= 0x80;
 }
 
+std::string quotedName(std::string_view name) {
+  std::string quoted = "\"";
+  for (const char c : name)
+    quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
 /// The `$tag$` or `$$` that `text` starts with, if any.
-std::string_view dollarQuote(std::string_view text) {
+static std::string_view dollarQuote(std::string_view text) {
   size_t end = 1;
   while (end < text.size() && isNameByte(text[end]))
     ++end;
@@ -20,8 +26,6 @@ std::string_view dollarQuote(std::string_view text) {
                        !std::isdigit(static_cast<unsigned char>(text[1]));
   return text.substr(0, isQuote ? end + 1 : 0);
 }
-
-} // namespace
 
 void StatementScanner::scan(std::string_view lines) {
   while (!lines.empty())

@@ -5,6 +5,10 @@
 
 namespace plait::shell {
 
+/// Whether `c` may be part of a name without quotes.
+bool isNameByte(char c);
+std::string quotedName(std::string_view name);
+
 /// Follows SQL line by line, just far enough to tell where statements end.
 class StatementScanner {
 public:
@@ -16,6 +20,9 @@ public:
     return !inStatement && closer.empty() && commentDepth == 0;
   }
 
+  /// What would end the open string or quoted name; empty if there is none.
+  std::string_view openQuote() const { return closer; }
+
 private:
   /// Each returns how many bytes of `rest` it has dealt with.
   size_t scanCode(std::string_view rest);
@@ -23,7 +30,6 @@ private:
   size_t scanComment(std::string_view rest);
 
   bool inStatement = false;
-  /// What ends the open string or quoted name.
   std::string closer;
   bool backslashEscapes = false;
   size_t commentDepth = 0;

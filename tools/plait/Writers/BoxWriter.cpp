@@ -1,5 +1,6 @@
 // The table with a frame. It must see every row before it can print one.
 
+#include "Bars.h"
 #include "Writer.h"
 
 #include "plait/Support/Text.h"
@@ -87,9 +88,10 @@ std::string counted(size_t count, const std::string &noun) {
 
 class BoxWriter final : public Writer {
 public:
-  explicit BoxWriter(const WriterContext &context)
+  /// `charted` is a column of numbers to draw bars for.
+  BoxWriter(const WriterContext &context, std::optional<size_t> charted)
       : columns(context.columns), out(context.out), screen(context.screen),
-        headSize(screen.rows / 2) {}
+        charted(charted), headSize(screen.rows / 2) {}
 
   /// Keeps the first and the last rows, as many as the screen shows.
   void write(const Result &rows) override {
@@ -105,7 +107,9 @@ public:
   }
 
   void finish() override {
-    lanes = fit(measure(), screen.columns);
+    lanes = fit(measure(), screen.columns - (charted ? screen.columns / 3 : 0));
+    if (charted)
+      measureBars();
     printRule("┌", "┬", "┐");
     printLine([&](size_t column) { return name(column); });
     printLine([&](size_t column) { return typeName(column); });
@@ -122,6 +126,7 @@ public:
 private:
   static constexpr std::string_view kBold = "\x1b[1m";
   static constexpr std::string_view kFaint = "\x1b[2m";
+  static constexpr std::string_view kCyan = "\x1b[36m";
 
   struct Row {
     Result piece;
@@ -168,6 +173,27 @@ private:
     return measured;
   }
 
+  double chartedNumber(const Row &row) const {
+    const Value value = row.piece.value(row.index, *charted);
+    if (value.isNull())
+      return 0;
+    // A decimal's scale is the same in every row, and so changes no bar.
+    return value.type().isFloat() ? value.as<double>()
+                                  : static_cast<double>(value.as<Int128>());
+  }
+
+  void measureBars() {
+    constexpr size_t kLongestBar = 60;
+    size_t used = 2;
+    for (const Lane &lane : lanes)
+      used += lane.width + kCellFrame;
+    barWidth =
+        std::min(kLongestBar, screen.columns - std::min(used, screen.columns));
+    for (const auto *rows : {&head, &tail})
+      for (const Row &row : *rows)
+        bars.include(chartedNumber(row));
+  }
+
   void printStyled(std::string_view text, std::string_view style) {
     if (screen.colour && !style.empty())
       out.text.append(style).append(text) += "\x1b[0m";
@@ -199,7 +225,8 @@ private:
     out.text.append(1 + (toRight ? 0 : padding), ' ');
   }
 
-  void printLine(const std::function<Cell(size_t column)> &cellOf) {
+  void printLine(const std::function<Cell(size_t column)> &cellOf,
+                 const std::string &bar = "") {
     for (const Lane &lane : lanes) {
       printStyled("│", kFaint);
       printCell(lane.column ? cellOf(*lane.column)
@@ -207,12 +234,15 @@ private:
                 lane);
     }
     printStyled("│", kFaint);
+    if (!bar.empty())
+      printStyled(' ' + bar, kCyan);
     out.endLine();
   }
 
   void printRows(const std::deque<Row> &rows) {
     for (const Row &row : rows)
-      printLine([&](size_t column) { return cell(row, column); });
+      printLine([&](size_t column) { return cell(row, column); },
+                charted ? bars.draw(chartedNumber(row), barWidth) : "");
   }
 
   void printFooter() {
@@ -233,17 +263,28 @@ private:
   std::vector<ColumnInfo> columns;
   Output &out;
   Screen screen;
+  std::optional<size_t> charted;
   size_t headSize;
   size_t rowCount = 0;
   std::deque<Row> head;
   std::deque<Row> tail;
   std::vector<Lane> lanes;
+  BarScale bars;
+  size_t barWidth = 0;
 };
 
 } // namespace
 
 std::unique_ptr<Writer> makeBoxWriter(const WriterContext &context) {
-  return std::make_unique<BoxWriter>(context);
+  return std::make_unique<BoxWriter>(context, std::nullopt);
+}
+
+std::unique_ptr<Writer> makeBarWriter(const WriterContext &context) {
+  std::optional<size_t> lastNumber;
+  for (size_t column = 0; column < context.columns.size(); ++column)
+    if (context.columns[column].type.isNumeric())
+      lastNumber = column;
+  return std::make_unique<BoxWriter>(context, lastNumber);
 }
 
 } // namespace plait::shell

@@ -53,6 +53,8 @@ struct WriterContext {
 };
 
 std::unique_ptr<Writer> makeBoxWriter(const WriterContext &context);
+/// A box, with a bar beside each row for its last number.
+std::unique_ptr<Writer> makeBarWriter(const WriterContext &context);
 std::unique_ptr<Writer> makeCsvWriter(const WriterContext &context);
 std::unique_ptr<Writer> makeJsonWriter(const WriterContext &context);
 std::unique_ptr<Writer> makeJsonLinesWriter(const WriterContext &context);
