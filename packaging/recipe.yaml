@@ -13,7 +13,7 @@ build:
   # One environment, as in a checkout: clang finds headers beside itself.
   merge_build_and_host_envs: true
   script:
-    - export CMAKE_BUILD_PARALLEL_LEVEL=$CPU_COUNT
+    - export CMAKE_GENERATOR=Ninja CMAKE_BUILD_PARALLEL_LEVEL=$CPU_COUNT
     # The library and its headers go into the prefix, not into the Python package.
     - >-
       $PYTHON -m pip install . --verbose --no-build-isolation --no-deps

@@ -236,7 +236,8 @@ Value structValue(const std::vector<std::string> &names,
   return nestedValue(LogicalType::structOf(std::move(members)), fields);
 }
 
-nb::list fetchRows(const Result &result, size_t limit, bool asText) {
+nb::list fetchRows(const Result &result, size_t first, size_t limit,
+                   bool asText) {
   if (!PyDateTimeAPI && !(PyDateTime_IMPORT))
     throw nb::python_error();
   const TimeZone *zone =
@@ -245,10 +246,10 @@ nb::list fetchRows(const Result &result, size_t limit, bool asText) {
   const bool isFlat = std::ranges::none_of(
       result.columns(), [](auto &column) { return column.type.isNested(); });
   const size_t columnCount = result.columns().size();
-  const size_t rowCount = std::min(limit, result.rowCount());
+  const size_t end = std::min(first + limit, result.rowCount());
 
   nb::list rows;
-  for (size_t row = 0; row < rowCount; ++row) {
+  for (size_t row = first; row < end; ++row) {
     const nb::object tuple = owned(PyTuple_New(columnCount));
     for (size_t column = 0; column < columnCount; ++column) {
       const Value value = result.value(row, column);

@@ -6,6 +6,7 @@
 #include "Writers/Writer.h"
 
 #include "plait/Support/Spelling.h"
+#include "plait/Support/Text.h"
 
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
@@ -112,6 +113,14 @@ nb::capsule exportRows(auto &rows) {
 void defineResult(nb::module_ &module) {
   nb::class_<Result>(module, "Result")
       .def("columns", &describeColumns)
+      .def("origins",
+           [](const Result &self) {
+             std::vector<std::tuple<std::string, size_t>> origins;
+             for (const ColumnInfo &column : self.columns())
+               origins.emplace_back(foldCase(column.origin.table),
+                                    column.origin.column);
+             return origins;
+           })
       .def("distinct_names",
            [](const Result &self) {
              return shell::distinctNames(self.columns());
@@ -185,6 +194,7 @@ NB_MODULE(_core, module) {
   // Daemon threads and the default connection may outlive the interpreter.
   nb::set_leak_warnings(false);
   module.attr("version") = version();
+  module.def("fold_case", &foldCase);
   defineError(module);
   defineValue(module);
   defineResult(module);

@@ -23,11 +23,20 @@ std::string_view version();
 /// The name of the one column of an EXPLAIN, which has a row for each line.
 constexpr std::string_view kPlanColumn = "QUERY PLAN";
 
+/// The column of a table that a result's column repeats unchanged.
+struct ColumnOrigin {
+  /// Empty if there is none.
+  std::string table;
+  size_t column = 0;
+};
+
 struct ColumnInfo {
   std::string name;
   LogicalType type;
   /// The session's zone, in which to show a TIMESTAMPTZ; null for UTC.
   const TimeZone *zone = nullptr;
+  /// Known only for files, and for Arrow data that was registered or found.
+  ColumnOrigin origin;
 };
 
 /// Where a statement's time went, in seconds of the clock on the wall.

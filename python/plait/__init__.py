@@ -8,9 +8,10 @@
 import os
 from typing import NoReturn
 
-from plait import _core
+from plait import _core, _dbapi
 from plait._connection import Connection, connect, sql
 from plait._core import Error
+from plait._dbapi import *  # noqa: F403
 from plait._result import Result, Timings
 from plait._toy import load_toy
 
@@ -24,6 +25,7 @@ __all__ = [
     "load_toy",
     "sql",
 ]
+__all__ += _dbapi.__all__
 __version__ = _core.version
 
 

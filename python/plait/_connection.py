@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Self
 
 from plait import _core, _frames
 from plait._core import Error
+from plait._dbapi import Cursor, NotSupportedError
 from plait._parameters import to_values
-from plait._result import Result
+from plait._result import Dtypes, Result
 
 if TYPE_CHECKING:
     import pyarrow
@@ -24,13 +25,15 @@ class Connection:
 
     def __init__(self, core: _core.Connection) -> None:
         self._core: _core.Connection | None = core
+        # Replaced, never changed: results keep the one that they were made with.
+        self._dtypes: Dtypes = {}
 
     def sql(self, query: str, parameters: Parameters = None) -> Result:
         """Runs the statements of `query` now, and returns the last one's rows.
 
-        `parameters` are the values of `$1`, `$2` and so on.
+        `parameters` are the values of `$1`, `$2` and so on, or of each `?`.
         """
-        return Result(self._open().sql(query, to_values(parameters)))
+        return Result(self._open().sql(query, to_values(parameters)), self._dtypes)
 
     def stream(
         self, query: str, parameters: Parameters = None
@@ -51,10 +54,37 @@ class Connection:
     def register(self, name: str, data: object) -> None:
         """Makes `data` the table `name`, replacing one registered before.
 
-        It may come from pandas, Polars or pyarrow, or be anything else with
+        It may come from pandas, Polars, pyarrow or NumPy, or be anything else with
         `__arrow_c_stream__`. Do not change it in place while it is registered.
         """
-        self._open().register(name, _frames.export(name, data))
+        frame = _frames.export(name, data)
+        self._open().register(name, frame.stream)
+        self._remember(name, frame)
+
+    def unregister(self, name: str) -> None:
+        """Drops the table `name`, and lets go of its data."""
+        self.sql('DROP TABLE IF EXISTS "{}"'.format(name.replace('"', '""')))
+
+    def cursor(self) -> Cursor:
+        """A cursor of the Database API, which shares this connection's tables."""
+        self._open()
+        return Cursor(self)
+
+    def execute(self, query: str, parameters: Parameters = None) -> Cursor:
+        """`Cursor.execute` on a new cursor."""
+        return self.cursor().execute(query, parameters)
+
+    def executemany(self, query: str, rows: Iterable[Parameters]) -> Cursor:
+        """`Cursor.executemany` on a new cursor."""
+        return self.cursor().executemany(query, rows)
+
+    def commit(self) -> None:
+        """Does nothing: each statement takes effect as it ends."""
+        self._open()
+
+    def rollback(self) -> None:
+        """Raises `NotSupportedError`: there are no transactions."""
+        raise NotSupportedError("there are no transactions, so nothing is rolled back")
 
     def cancel(self) -> None:
         """Makes the statements and streams that have started raise `Error`."""
@@ -73,6 +103,15 @@ class Connection:
     def __repr__(self) -> str:
         return f"<plait.Connection, {'open' if self._core else 'closed'}>"
 
+    def _remember(self, name: str, frame: _frames.Frame) -> None:
+        self._dtypes = {**self._dtypes, _core.fold_case(name): frame.dtypes}
+
+    def _find_variable(self, name: str) -> object:
+        if (frame := _frames.find_variable(name)) is None:
+            return None
+        self._remember(name, frame)
+        return frame.stream
+
     def _open(self) -> _core.Connection:
         if self._core is None:
             raise Error("the connection is closed")
@@ -88,6 +127,7 @@ class _Exported:
 
 
 def connect(
+    database: str = ":memory:",
     *,
     threads: int | None = None,
     memory_limit: str | None = None,
@@ -101,6 +141,10 @@ def connect(
     """
     if cluster is not None:
         raise Error("running on a cluster is not implemented")
+    if database not in (":memory:", ""):
+        raise Error(
+            f"cannot open {database}: tables live in memory, and COPY writes files"
+        )
     if threads is not None and not 1 <= threads <= 1024:
         raise Error(f"threads must be from 1 to 1024, not {threads}")
     limit = "" if memory_limit is None else str(memory_limit)
@@ -132,5 +176,5 @@ def sql(query: str, parameters: Parameters = None) -> Result:
     with _default_lock:
         if _default is None:
             _default = connect()
-            _default._open().find_tables_with(_frames.find_variable)
+            _default._open().find_tables_with(_default._find_variable)
     return _default.sql(query, parameters)

@@ -3,8 +3,8 @@
 import inspect
 import sys
 import weakref
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from plait._core import Error
 
@@ -12,26 +12,38 @@ from plait._core import Error
 _read_already: weakref.WeakKeyDictionary[object, object] = weakref.WeakKeyDictionary()
 
 
-def export(name: str, data: Any) -> object:
-    """The capsule of an Arrow stream of `data`'s rows."""
+class Frame(NamedTuple):
+    """A table on its way to the engine."""
+
+    #: The capsule of an Arrow stream.
+    stream: object
+    #: Each column's type as its own library names it, where that is known.
+    dtypes: Sequence[object]
+
+
+def export(name: str, data: Any) -> Frame:
     if not _is_frame(data):
         raise Error(
-            f'cannot make "{name}" a table: expected a data frame or an object with '
-            f"__arrow_c_stream__, but found {type(data).__name__}"
+            f'cannot make "{name}" a table: expected a data frame, NumPy arrays or an '
+            f"object with __arrow_c_stream__, but found {type(data).__name__}"
         )
     try:
+        if _is_a(data, "pandas", "Series") or _is_a(data, "polars", "Series"):
+            data = data.to_frame()
         if _is_a(data, "pandas", "DataFrame"):
-            data = _from_pandas(data)
-        elif _is_a(data, "polars", "LazyFrame"):
+            return Frame(_from_pandas(data).__arrow_c_stream__(), list(data.dtypes))
+        if _is_a(data, "polars", "LazyFrame"):
             data = data.collect()
+        elif _is_numpy(data):
+            data = _from_numpy(data)
         elif isinstance(data, Iterator):
             data = _buffered(data)
-        return data.__arrow_c_stream__()
+        return Frame(data.__arrow_c_stream__(), _dtypes(data))
     except Exception as error:
         raise Error(f'cannot make "{name}" a table: {error}') from error
 
 
-def find_variable(name: str) -> object:
+def find_variable(name: str) -> Frame | None:
     """Exports the frame that Plait's caller knows as `name`, if there is one."""
     caller = inspect.currentframe()
     while caller and caller.f_globals.get("__package__") == __package__:
@@ -58,7 +70,22 @@ def _is_frame(data: object) -> bool:
         hasattr(type(data), "__arrow_c_stream__")
         or _is_a(data, "pandas", "DataFrame")
         or _is_a(data, "polars", "LazyFrame")
+        or _is_numpy(data)
     )
+
+
+def _is_numpy(data: object) -> bool:
+    """An array, or a dict of them."""
+    arrays = data.values() if isinstance(data, dict) and data else [data]
+    return all(_is_a(array, "numpy", "ndarray") for array in arrays)
+
+
+def _dtypes(data: Any) -> Sequence[object]:
+    if _is_a(data, "polars", "DataFrame"):
+        return list(data.dtypes)
+    if _is_a(data, "pyarrow", "Table") or _is_a(data, "pyarrow", "RecordBatch"):
+        return list(data.schema.types)
+    return ()
 
 
 def _buffered(reader: object) -> object:
@@ -76,21 +103,47 @@ def _buffered(reader: object) -> object:
     return rows
 
 
-def _from_pandas(frame: Any) -> object:
+def _from_pandas(frame: Any) -> Any:
     """The frame's columns without its index, and with NULL for each NaN."""
-    import numpy
     import pyarrow
 
-    columns = []
-    for name, series in frame.items():
-        try:
-            column = pyarrow.array(series, from_pandas=True)
-        except (pyarrow.ArrowException, OverflowError) as error:
-            raise Error(f'column "{name}": {error}') from error
-        # pyarrow has seen to NumPy's floats, but not to pandas' other kinds.
-        if series.dtype.kind == "f" and not isinstance(series.dtype, numpy.dtype):
-            import pyarrow.compute
+    columns = [_column(name, _values(series)) for name, series in frame.items()]
+    # The engine looks for NaN as it scans, and so only in the columns that it reads.
+    fields = [
+        pyarrow.field(str(name), column.type, metadata={"plait.nan_is_null": ""})
+        for name, column in zip(frame.columns, columns, strict=True)
+    ]
+    return pyarrow.Table.from_arrays(columns, schema=pyarrow.schema(fields))
 
-            column = pyarrow.compute.if_else(column.is_nan(), None, column)
-        columns.append(column)
-    return pyarrow.table(columns, names=[str(name) for name in frame.columns])
+
+def _values(series: Any) -> Any:
+    """Given a series of floats, pyarrow would search it for NaN."""
+    is_plain = _is_a(series.dtype, "numpy", "dtype") and series.dtype.kind == "f"
+    return series.to_numpy() if is_plain else series
+
+
+def _from_numpy(data: Any) -> Any:
+    import pyarrow
+
+    if isinstance(data, dict):
+        arrays = {str(name): array for name, array in data.items()}
+    elif data.dtype.names:
+        arrays = {name: data[name] for name in data.dtype.names}
+    elif data.ndim in (1, 2):
+        columns = [data] if data.ndim == 1 else data.T
+        arrays = {f"column{index}": array for index, array in enumerate(columns)}
+    else:
+        raise Error(f"expected an array of 1 or 2 dimensions, not {data.ndim}")
+    return pyarrow.table({name: _column(name, array) for name, array in arrays.items()})
+
+
+def _column(name: object, values: Any) -> Any:
+    import pyarrow
+
+    try:
+        if values.ndim == 2:
+            flat = pyarrow.array(values.reshape(-1))
+            return pyarrow.FixedSizeListArray.from_arrays(flat, values.shape[1])
+        return pyarrow.array(values)
+    except (pyarrow.ArrowException, OverflowError) as error:
+        raise Error(f'column "{name}": {error}') from error

@@ -3,16 +3,21 @@
 import html
 import shutil
 import sys
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from plait import _core
 
 if TYPE_CHECKING:
+    import numpy
     import pandas
     import polars
     import pyarrow
 
 _ROWS_SHOWN = 20
+
+# The dtypes of frames' columns, by the folded names of their tables.
+Dtypes = Mapping[str, Sequence[object]]
 
 
 class Timings(NamedTuple):
@@ -26,8 +31,9 @@ class Timings(NamedTuple):
 class Result:
     """The rows of a statement, all in memory. They can be read many times."""
 
-    def __init__(self, core: _core.Result) -> None:
+    def __init__(self, core: _core.Result, dtypes: Dtypes | None = None) -> None:
         self._core = core
+        self._dtypes = dtypes or {}
 
     @property
     def columns(self) -> list[str]:
@@ -54,67 +60,71 @@ class Result:
 
         With `text`, each value is the string that a cast to TEXT gives.
         """
-        return self._core.rows(sys.maxsize, text)
+        return self._core.rows(0, sys.maxsize, text)
 
     def fetchone(self) -> tuple[Any, ...] | None:
         """The first row, if there is one."""
-        return next(iter(self._core.rows(1, False)), None)
+        return next(iter(self._core.rows(0, 1, False)), None)
 
     def arrow(self) -> "pyarrow.Table":
-        """The rows as a pyarrow table."""
+        """The rows as a pyarrow table, which shares their numbers and times."""
         import pyarrow
 
-        return pyarrow.RecordBatchReader.from_stream(self).read_all()
+        table = pyarrow.RecordBatchReader.from_stream(self).read_all()
+        for index, original in enumerate(self._original_dtypes()):
+            field = table.field(index)
+            is_zoned = isinstance(original, pyarrow.TimestampType) and original.tz
+            if is_zoned and pyarrow.types.is_timestamp(field.type):
+                field = field.with_type(pyarrow.timestamp(field.type.unit, original.tz))
+                table = table.set_column(index, field, table[index].cast(field.type))
+        return table
 
     def df(self) -> "pandas.DataFrame":
         """The rows as a pandas frame.
 
-        Integer and boolean columns that hold NULL get pandas' nullable types.
+        Integer and boolean columns that hold NULL get pandas' nullable types. A column
+        that comes unchanged from a pandas frame gets its dtype back.
         """
         import pandas
-        import pyarrow
 
-        nullable = {
-            pyarrow.bool_(): pandas.BooleanDtype(),
-            pyarrow.int8(): pandas.Int8Dtype(),
-            pyarrow.int16(): pandas.Int16Dtype(),
-            pyarrow.int32(): pandas.Int32Dtype(),
-            pyarrow.int64(): pandas.Int64Dtype(),
-            pyarrow.uint8(): pandas.UInt8Dtype(),
-            pyarrow.uint16(): pandas.UInt16Dtype(),
-            pyarrow.uint32(): pandas.UInt32Dtype(),
-            pyarrow.uint64(): pandas.UInt64Dtype(),
-        }
-        table = self._table_for_frames()
-        series = {
-            name: column.to_pandas(
-                date_as_object=False,
-                types_mapper=nullable.get if column.null_count else None,
-            )
-            for name, column in zip(table.column_names, table.columns, strict=True)
-        }
-        # Arrow's buffers are read-only, and users expect to change a frame.
-        return pandas.DataFrame(series, copy=True)
+        from plait._columns import to_pandas
+
+        series = self._convert(lambda _, *column: to_pandas(*column))
+        return pandas.DataFrame(series, copy=False)
 
     def pl(self) -> "polars.DataFrame":
-        """The rows as a Polars frame."""
+        """The rows as a Polars frame.
+
+        A column that comes unchanged from a Polars frame gets its dtype back.
+        """
         import polars
 
-        return polars.DataFrame(self._table_for_frames())
+        from plait._columns import to_polars
 
-    def _table_for_frames(self) -> "pyarrow.Table":
-        """Frames want distinct names, and durations in place of intervals."""
-        import pyarrow
+        return polars.DataFrame(self._convert(to_polars))
 
-        table = self.arrow().rename_columns(self._core.distinct_names())
-        for index, field in enumerate(table.schema):
-            if field.type == pyarrow.month_day_nano_interval():
-                micros = [
-                    span and _microseconds(*span) for span in table[index].to_pylist()
-                ]
-                durations = pyarrow.array(micros, pyarrow.duration("us"))
-                table = table.set_column(index, field.name, durations)
-        return table
+    def fetchnumpy(self) -> dict[str, "numpy.ndarray[Any, Any]"]:
+        """A NumPy array for each column; a masked one where there are NULLs."""
+        from plait._columns import to_numpy
+
+        return self._convert(lambda _, column, __: to_numpy(column))
+
+    def _convert(self, convert: Callable[[str, Any, object], Any]) -> dict[str, Any]:
+        """Calls `convert` with each column's name, values and original dtype."""
+        from plait._columns import without_intervals
+
+        names = self._core.distinct_names()
+        columns = map(without_intervals, self.arrow().columns)
+        converted = map(convert, names, columns, self._original_dtypes())
+        return dict(zip(names, converted, strict=True))
+
+    def _original_dtypes(self) -> list[object]:
+        return [
+            dtypes[column]
+            if column < len(dtypes := self._dtypes.get(table, ()))
+            else None
+            for table, column in self._core.origins()
+        ]
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """Arrow's PyCapsule interface: other libraries take a result directly."""
@@ -137,15 +147,10 @@ class Result:
             texts = [html.escape("NULL" if cell is None else cell) for cell in cells]
             return f"<tr>{''.join(f'<{tag}>{text}</{tag}>' for text in texts)}</tr>"
 
-        rows = self._core.rows(_ROWS_SHOWN, True)
+        rows = self._core.rows(0, _ROWS_SHOWN, True)
         head = line("th", self.columns) + line("td", map(str.lower, self.types))
         body = "".join(line("td", row) for row in rows)
         return (
             f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
             f"<p>{len(rows)} of {len(self)} rows</p>"
         )
-
-
-def _microseconds(months: int, days: int, nanoseconds: int) -> int:
-    """An interval's length, with months of 30 days as in comparisons."""
-    return (months * 30 + days) * 86_400_000_000 + nanoseconds // 1000

@@ -151,3 +151,96 @@ def test_a_reader_that_failed_does_not_pass_for_empty(con):
     for _ in range(2):
         with pytest.raises(plait.Error, match="the source broke"):
             con.register("t", broken)
+
+
+def typed_frame():
+    moments = pd.to_datetime(["2024-01-01 09:00", None, "2024-07-01 09:00"])
+    return pd.DataFrame(
+        {
+            "size": pd.Categorical(["S", None, "L"], ["S", "M", "L"], ordered=True),
+            "code": pd.Categorical([7, 9, 7]),
+            "zoned": moments.tz_localize("Asia/Tokyo"),
+            "seconds": moments.as_unit("s"),
+            "span": pd.to_timedelta([1, None, -90_000], "s"),
+            "nullable": pd.array([1, None, 2**60 + 1], "Int64"),
+            "full": pd.array([1, 2, 3], "UInt8"),
+            "flag": pd.array([True, None, False], "boolean"),
+            "masked": pd.array([0.5, None, 1], "Float64"),
+            "arrow": pd.array([1, None, 3], "int32[pyarrow]"),
+            "nan": np.array([0.5, math.nan, math.inf], "f4"),
+            "text": ["a", None, "é"],
+        }
+    )
+
+
+@pytest.mark.parametrize("rows", [0, 3, 100_000])
+def test_pandas_dtypes_survive_the_trip(con, rows):
+    frame = typed_frame().iloc[np.arange(rows) % 3].reset_index(drop=True)
+    con.register("T", frame)
+    for result in con.sql("FROM t"), plait.sql("FROM frame"):
+        back = result.df()
+        pd.testing.assert_frame_equal(back, frame)
+        back.iloc[:1] = frame.iloc[2:3]
+    assert con.sql("FROM t").df().equals(frame)
+
+
+def test_only_unchanged_columns_get_their_dtype_back(con):
+    con.register("t", typed_frame())
+    back = con.sql("SELECT size AS a, size || '' AS size FROM t GROUP BY ALL").df()
+    assert list(map(str, back.dtypes)) == ["category", "str"]
+    con.unregister("t")
+    con.sql("CREATE TABLE t AS SELECT 'S' AS size")
+    assert con.sql("FROM t").df()["size"].dtype == "str"
+
+
+def test_polars_and_arrow_dtypes_survive_the_trip(con):
+    frame = pl.from_pandas(typed_frame()[["zoned", "span", "nullable"]]).with_columns(
+        size=pl.Series(["S", None, "L"], dtype=pl.Enum(["S", "M", "L"])),
+        word=pl.Series(["a", "b", None], dtype=pl.Categorical),
+        nan=pl.Series([math.nan, None, 1]),
+    )
+    con.register("t", frame)
+    back = con.sql("FROM t").pl()
+    assert back.schema == frame.schema
+    assert back.equals(frame)
+    con.register("t", frame.to_arrow())
+    assert con.sql("SELECT zoned FROM t").arrow()[0].type.tz == "Asia/Tokyo"
+
+
+@pytest.mark.parametrize(
+    ("data", "columns"),
+    [
+        ({"a": np.array([1, 3]), "b": np.array([2, 4], "u1")}, ["a", "b"]),
+        (np.array([(1, 2), (3, 4)], [("a", "i4"), ("b", "f8")]), ["a", "b"]),
+        (np.array([[1, 2], [3, 4]]), ["column0", "column1"]),
+    ],
+)
+def test_numpy_arrays_are_tables(data, columns):
+    result = plait.sql("FROM data")
+    assert (result.columns, result.fetchall()) == (columns, [(1, 2), (3, 4)])
+
+
+def test_numpy_results(con):
+    masked = np.ma.array([2**60 + 1, 0], mask=[False, True])
+    con.register("t", {"n": masked, "x": np.array([math.nan, 1]), "v": np.eye(2)})
+    back = con.sql("SELECT n, x, v[1] AS v FROM t").fetchnumpy()
+    assert back["n"].tolist() == [2**60 + 1, None]
+    np.testing.assert_array_equal(back["x"], [math.nan, 1], strict=True)
+    back["v"] += 1
+    assert back["v"].tolist() == [2, 1]
+
+
+@pytest.mark.parametrize(
+    "kind", [dict, pa.table, pl.DataFrame, lambda data: pd.DataFrame(data, copy=False)]
+)
+def test_numbers_are_scanned_in_place(con, kind):
+    numbers = np.zeros(10_000)
+    con.register("t", kind({"x": numbers}))
+    numbers[5] = 7
+    assert con.sql("SELECT sum(x) FROM t").fetchone() == (7,)
+
+
+def test_arrow_results_are_not_copied(con):
+    result = con.sql("SELECT i * 2 FROM range(1000) r(i)")
+    first, second = (result.arrow()[0].chunk(0).buffers()[1] for _ in range(2))
+    assert first.address == second.address

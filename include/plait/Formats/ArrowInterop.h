@@ -11,7 +11,8 @@ struct ArrowArrayStream;
 namespace plait::formats {
 
 /// Takes over `stream` and drains it, keeping its buffers without a copy, so
-/// that the table can be scanned any number of times. Throws `Error`.
+/// that the table can be scanned any number of times. In a field with
+/// the metadata `plait.nan_is_null`, scans take NaN for NULL. Throws `Error`.
 std::shared_ptr<const Table> importArrow(ArrowArrayStream *stream);
 
 /// Gives the next rows, or null after the last. May throw `Error`.

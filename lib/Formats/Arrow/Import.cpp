@@ -6,7 +6,10 @@
 
 #include <arrow/c/bridge.h>
 #include <arrow/record_batch.h>
+#include <arrow/type_traits.h>
+#include <arrow/util/key_value_metadata.h>
 
+#include <cmath>
 #include <format>
 
 namespace plait::formats {
@@ -17,6 +20,23 @@ constexpr size_t kMorselRows = size_t{64} << 10;
 void check(const arrow::Status &status) {
   if (!status.ok())
     throw Error("cannot read the Arrow stream: " + status.message());
+}
+
+/// Makes the NaNs of a slice NULL. `room` then holds its validity.
+template <typename Float>
+void maskNans(storage::Slice &slice, size_t rows, storage::RowMask &room) {
+  const auto *values = static_cast<const Float *>(slice.values);
+  const auto isNan = [](Float value) { return std::isnan(value); };
+  // Counting, unlike searching, is vectorised.
+  if (std::count_if(values, values + rows, isNan) == 0)
+    return;
+  for (size_t word = 0; word * 64 < rows; ++word) {
+    uint64_t nans = 0;
+    for (size_t bit = 0; bit < 64; ++bit)
+      nans |= uint64_t{isNan(values[word * 64 + bit])} << bit;
+    room[word] = slice.valid ? slice.valid[word] & ~nans : ~nans;
+  }
+  slice.valid = room.data();
 }
 
 struct Array {
@@ -65,6 +85,7 @@ private:
   MemoryAccount dictionaryMemory;
   Schema fields;
   std::vector<ColumnStatistics> summaries;
+  std::vector<bool> nanIsNull;
   std::vector<std::vector<Array>> batches;
   std::vector<std::vector<Piece>> morsels;
   size_t rowsInLastMorsel = 0;
@@ -74,7 +95,8 @@ private:
 class ArrowTable::Source final : public storage::SliceSource {
 public:
   Source(const ArrowTable &table, MemoryAccount &memory)
-      : table(table), memory(memory), readers(table.fields.size()) {}
+      : table(table), memory(memory), readers(table.fields.size()),
+        masks(table.fields.size()) {}
 
   bool openMorsel(uint64_t position) override {
     if (position >= table.morsels.size())
@@ -97,8 +119,13 @@ public:
       readers[column] =
           std::make_unique<ArrayReader>(*array.data->type, memory);
     try {
-      return readers[column]->read(*array.data, piece.first, selection,
-                                   array.dictionary.get());
+      storage::Slice slice = readers[column]->read(
+          *array.data, piece.first, selection, array.dictionary.get());
+      if (table.nanIsNull[column])
+        (slice.type == PhysicalType::Float32
+             ? maskNans<float>
+             : maskNans<double>)(slice, piece.rows, masks[column]);
+      return slice;
     } catch (const Error &error) {
       throw Error(std::format("cannot read column \"{}\": {}",
                               printable(table.fields[column].name),
@@ -110,6 +137,7 @@ private:
   const ArrowTable &table;
   MemoryAccount &memory;
   std::vector<std::unique_ptr<ArrayReader>> readers;
+  std::vector<storage::RowMask> masks;
   std::span<const Piece> rest;
   Piece piece;
 };
@@ -122,7 +150,10 @@ ArrowTable::ArrowTable(arrow::RecordBatchReader &stream) {
     else
       fields.push_back(
           {field->name(), TypeId::Null, field->type()->ToString()});
-    summaries.push_back({.nullable = false});
+    nanIsNull.push_back(arrow::is_floating(field->type()->id()) &&
+                        field->HasMetadata() &&
+                        field->metadata()->Contains("plait.nan_is_null"));
+    summaries.push_back({.nullable = nanIsNull.back()});
   }
   for (;;) {
     std::shared_ptr<arrow::RecordBatch> batch;

@@ -1,0 +1,109 @@
+"""Turns a result's Arrow columns into those of pandas and Polars.
+
+SQL has no categories, no zone per column and one integer for nullable and not. So a
+column that comes unchanged from a frame is given its `original` dtype again.
+"""
+
+from functools import cache
+from typing import Any
+
+import numpy
+import pyarrow
+
+from plait._core import Error
+
+_MICROS_PER_DAY = 86_400_000_000
+_PLAIN_TYPES = [pyarrow.from_numpy_dtype(code) for code in "?bBhHiIlL"]
+
+
+def without_intervals(column: pyarrow.ChunkedArray) -> pyarrow.ChunkedArray:
+    """Frames have only durations. A month is 30 days, as in comparisons."""
+    if column.type != pyarrow.month_day_nano_interval():
+        return column
+    if len(column) == 0:
+        return pyarrow.chunked_array([], "duration[us]")
+    spans = column.combine_chunks()
+    nulls = spans.is_null().to_numpy(zero_copy_only=False)
+    parts = numpy.frombuffer(spans.buffers()[1], "i4,i4,i8", len(spans))
+    days = numpy.where(nulls, 0, parts["f0"].astype("i8") * 30 + parts["f1"])
+    # The rest of an interval adds up to 107,000 days.
+    if abs(days).max() > 2**63 // _MICROS_PER_DAY - 107_000:
+        raise Error("an INTERVAL is too long for a frame's durations; use arrow()")
+    micros = days * _MICROS_PER_DAY + parts["f2"] // 1000
+    return pyarrow.chunked_array([pyarrow.array(micros, "duration[us]", mask=nulls)])
+
+
+@cache
+def _nullable_dtypes() -> dict[pyarrow.DataType, Any]:
+    import pandas
+
+    names = [f"{sign}Int{bits}" for sign in ("", "U") for bits in (8, 16, 32, 64)]
+    dtypes = map(pandas.api.types.pandas_dtype, [*names, "boolean"])
+    return {pyarrow.from_numpy_dtype(dtype.numpy_dtype): dtype for dtype in dtypes}
+
+
+def to_pandas(column: pyarrow.ChunkedArray, original: object) -> Any:
+    """A series that may be changed in place."""
+    import pandas
+
+    if isinstance(original, pandas.CategoricalDtype):
+        if (series := _categorical(column, original)) is not None:
+            return series
+    elif isinstance(original, pandas.ArrowDtype):
+        return pandas.Series(pandas.arrays.ArrowExtensionArray(column))
+    series = column.to_pandas(
+        date_as_object=False,
+        types_mapper=_nullable_dtypes().get if column.null_count else None,
+    )
+    # Joining chunks has made a copy, but a single one is still Arrow's, and read-only.
+    if column.num_chunks < 2:
+        series = series.copy()
+    kind = getattr(original, "kind", None)
+    is_flavour = isinstance(original, pandas.api.extensions.ExtensionDtype) and (
+        isinstance(original, pandas.StringDtype) or kind in tuple("biuf")
+    )
+    is_time = kind in ("m", "M") and kind == series.dtype.kind
+    return series.astype(original) if is_flavour or is_time else series
+
+
+def _categorical(column: pyarrow.ChunkedArray, dtype: Any) -> Any:
+    """None if a value is not among the categories."""
+    import pandas
+    import pyarrow.compute
+
+    try:
+        categories = pyarrow.array(dtype.categories).cast(column.type)
+        codes = pyarrow.compute.index_in(column, value_set=categories)
+    except pyarrow.ArrowException:
+        return None
+    if codes.null_count != column.null_count:
+        return None
+    codes = (
+        codes.fill_null(-1)
+        .to_numpy()
+        .astype(numpy.min_scalar_type(-len(categories) - 1))
+    )
+    return pandas.Series(
+        pandas.Categorical.from_codes(codes, dtype=dtype, validate=False)
+    )
+
+
+def to_numpy(column: pyarrow.ChunkedArray) -> Any:
+    """An array that may be changed in place."""
+    nulls = column.is_null().to_numpy() if column.null_count else None
+    if nulls is not None and column.type in _PLAIN_TYPES:
+        # Or these would come as floats or objects.
+        column = column.fill_null(pyarrow.scalar(0).cast(column.type))
+    values = numpy.require(column.to_numpy(), requirements="W")
+    return values if nulls is None else numpy.ma.MaskedArray(values, nulls)
+
+
+def to_polars(name: str, column: pyarrow.ChunkedArray, original: object) -> Any:
+    """A series that shares the column's memory where the layouts agree."""
+    import polars
+
+    series: Any = polars.from_arrow(column, rechunk=False)
+    kinds = polars.Categorical, polars.Enum, polars.Datetime, polars.Duration
+    return (series.cast(original) if isinstance(original, kinds) else series).alias(
+        name
+    )
