@@ -1,6 +1,7 @@
 find_package(MLIR 21.1 REQUIRED CONFIG)
 find_package(Arrow 24 REQUIRED CONFIG)
 find_package(Parquet 24 REQUIRED CONFIG)
+find_package(ONNX 1.21 REQUIRED CONFIG)
 find_package(TBB REQUIRED CONFIG)
 find_package(hwy REQUIRED CONFIG)
 find_package(sleef REQUIRED CONFIG)

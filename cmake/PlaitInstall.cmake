@@ -29,7 +29,9 @@ install(TARGETS Plait DESTINATION lib)
 
 # Plait.h and all that it includes.
 set(headers ${PROJECT_SOURCE_DIR}/include/plait)
-install(FILES ${headers}/Plait.h DESTINATION include/plait)
+install(FILES ${headers}/Plait.h ${headers}/Model.h DESTINATION include/plait)
+install(FILES ${headers}/Catalog/CustomKernel.h ${headers}/Catalog/ModelArray.h
+  DESTINATION include/plait/Catalog)
 install(FILES
   ${headers}/Support/Datum.h
   ${headers}/Support/Error.h

@@ -3,6 +3,7 @@
 #include "Conversions.h"
 #include "EngineCall.h"
 #include "Functions.h"
+#include "Models.h"
 #include "Writers/Writer.h"
 
 #include "plait/Support/Spelling.h"
@@ -105,7 +106,7 @@ std::string drawBox(const Result &result, size_t columns, size_t rows) {
 /// Exports the rows of a `Result` or a `Stream`.
 nb::capsule exportRows(auto &rows) {
   return streamCapsule([&](ArrowArrayStream *out) {
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     rows.exportArrow(out);
   });
 }
@@ -201,4 +202,5 @@ NB_MODULE(_core, module) {
   defineStream(module);
   defineConnection(module);
   defineFunctions(module);
+  defineModels(module);
 }

@@ -1,5 +1,6 @@
 add_subdirectory(Compiler)
 add_subdirectory(Functions)
+add_subdirectory(Models)
 
 add_library(Plait SHARED
   Cells.cpp
@@ -9,6 +10,7 @@ add_library(Plait SHARED
   Explain.cpp
   InformationSchema.cpp
   KeyHashes.cpp
+  Model.cpp
   Namespace.cpp
   OpenFiles.cpp
   Rows.cpp

@@ -1,2 +1,3 @@
 add_subdirectory(Sql)
 add_subdirectory(Toy)
+add_subdirectory(Onnx)

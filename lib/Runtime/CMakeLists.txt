@@ -12,10 +12,13 @@ add_plait_library(PlaitRuntime
   Progress.cpp
   Query.cpp
   RankedBuckets.cpp
+  RowState.cpp
   Rows.cpp
   RunLeaders.cpp
   Sort.cpp
+  SortShare.cpp
   SortedBuffer.cpp
+  SortedSlices.cpp
   TableFeed.cpp
   Tensors.cpp
   Threads.cpp
@@ -32,3 +35,5 @@ add_plait_library(PlaitRuntime
   TBB::tbb
   hwy::hwy_contrib
 )
+
+add_subdirectory(Layers)

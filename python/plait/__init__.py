@@ -5,19 +5,18 @@
 [(42,)]
 """
 
-import os
-from typing import NoReturn
-
 from plait import _core, _dbapi
 from plait._connection import Connection, connect, sql
 from plait._core import Error
 from plait._dbapi import *  # noqa: F403
+from plait._model import Model, load_model
 from plait._result import Result, Timings
 from plait._toy import load_toy
 
 __all__ = [
     "Connection",
     "Error",
+    "Model",
     "Result",
     "Timings",
     "connect",
@@ -27,8 +26,3 @@ __all__ = [
 ]
 __all__ += _dbapi.__all__
 __version__ = _core.version
-
-
-def load_model(model: str | os.PathLike[str] | bytes) -> NoReturn:
-    """Not implemented: raises `Error`."""
-    raise Error("loading ONNX models is not implemented")

@@ -74,3 +74,15 @@ class Function:
     ) -> Kernel: ...
 
 def load_toy(name: str, text: bytes, /) -> list[Function]: ...
+
+type Tensor = tuple[str, list[int], Any]
+
+class Model:
+    inputs: list[tuple[bytes, str]]
+    outputs: list[tuple[bytes, str]]
+    signature: str
+    def run(
+        self, inputs: list[tuple[str, int, Sequence[int], Any]], wanted: list[str], /
+    ) -> list[tuple[Tensor, Tensor | None]]: ...
+
+def load_model(source: bytes, is_path: bool, threads: int, /) -> Model: ...

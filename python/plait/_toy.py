@@ -19,6 +19,13 @@ if TYPE_CHECKING:
 _MOST_THREADS = 1024
 
 
+def thread_count(threads: int | None) -> int:
+    """What the engine takes for `threads`: 0 for every core."""
+    if threads is not None and not 1 <= threads <= _MOST_THREADS:
+        raise Error(f"threads must be from 1 to {_MOST_THREADS}")
+    return threads or 0
+
+
 def _tensors_of(value: Any, slot: _core.Slot) -> Iterator[Array]:
     """The arrays in an argument, depth first."""
     import numpy as np
@@ -165,12 +172,11 @@ class ToyModule:
 def load_toy(path: str | os.PathLike[str], threads: int | None = None) -> ToyModule:
     """Reads a Toy file. Its functions take and give NumPy arrays, and dicts
     for structs. They use every core unless `threads` says otherwise."""
-    if threads is not None and not 1 <= threads <= _MOST_THREADS:
-        raise Error(f"threads must be from 1 to {_MOST_THREADS}")
+    count = thread_count(threads)
     try:
         text = Path(path).read_bytes()
     except OSError as error:
         raise Error(f"cannot read {path}: {error.strerror}") from None
-    arena = _core.Threads(threads or 0)
+    arena = _core.Threads(count)
     functions = _core.load_toy(os.fspath(path), text)
     return ToyModule([ToyFunction(function, arena) for function in functions])

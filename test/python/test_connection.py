@@ -38,7 +38,7 @@ def test_an_error_gives_its_place_and_leaves_the_connection_usable(con):
         (lambda: plait.connect(threads=0), "threads"),
         (lambda: plait.connect(memory_limit="plenty"), "plenty"),
         (lambda: plait.connect(cluster=object()), "not implemented"),
-        (lambda: plait.load_model(b""), "not implemented"),
+        (lambda: plait.load_model(b""), "not an ONNX model"),
     ],
 )
 def test_refusals(call, message):
@@ -123,3 +123,41 @@ with multiprocessing.get_context("fork").Pool(2) as pool:
     assert pool.map(count, range(2)) == [500_000] * 2
 """
     subprocess.run([sys.executable, "-c", code], check=True, timeout=60)
+
+
+def test_python_exits_quietly_while_a_daemon_thread_queries():
+    code = """
+import threading, time, plait
+def keep_busy(con):
+    while True:
+        con.sql("SELECT 1")
+threading.Thread(target=keep_busy, args=[plait.connect()], daemon=True).start()
+time.sleep(0.2)
+"""
+    subprocess.run([sys.executable, "-c", code], check=True, timeout=60)
+
+
+def test_a_fork_beside_busy_threads_never_hangs():
+    code = """
+import itertools, os, signal, threading, plait
+shared = plait.connect()
+def keep_busy(con):
+    con.sql("SET code_cache = false")
+    for n in itertools.count():
+        con.sql(f"SELECT sum(i + {n}), list({{'f{n}': i}}) FROM range(9) r(i)")
+for con in shared, plait.connect():
+    threading.Thread(target=keep_busy, args=[con], daemon=True).start()
+for n in range(25):
+    if not (child := os.fork()):
+        signal.alarm(20)
+        query = f"SELECT max(i * {n}) FROM range(3) r(i)"
+        try:
+            assert plait.connect().sql(query).fetchone() == (2 * n,)
+            assert n % 5 or shared.sql(query).fetchone() == (2 * n,)
+        except plait.Error as error:
+            assert "forked" in str(error)
+        os._exit(0)
+    assert os.waitpid(child, 0)[1] == 0
+os._exit(0)
+"""
+    subprocess.run([sys.executable, "-Wignore", "-c", code], check=True, timeout=120)

@@ -1,5 +1,6 @@
 #include "plait/Engine/Registration.h"
 
+#include "plait/Conversion/ModelPasses.h"
 #include "plait/Conversion/Passes.h"
 #include "plait/Conversion/TensorPasses.h"
 #include "plait/Dialect/AI/IR/AI.h"
@@ -29,6 +30,7 @@ void plait::registerTensorDialects(mlir::DialectRegistry &registry) {
 void plait::registerPasses() {
   mlir::toy::registerToyPasses();
   mlir::ai::registerAIPasses();
+  mlir::ai::registerModelPasses();
   mlir::kernel::registerTensorPasses();
   mlir::rel::registerRelPasses();
   mlir::operate::registerOperatePasses();

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "plait/Dialect/AI/IR/AI.h"
+
+#include <functional>
+
+namespace mlir::ai {
+
+/// Computes small tensors at compile time. It walks loops, and leaves each
+/// element's arithmetic to the ops' own folders.
+class Evaluator {
+public:
+  /// Gives the value of a block's argument, or null.
+  using Arguments = std::function<Attribute(BlockArgument)>;
+
+  explicit Evaluator(Arguments arguments = {})
+      : arguments(std::move(arguments)) {}
+
+  /// Null if `value` is not constant, if an assertion on the way fails, or if
+  /// finding it would take more than about `steps` ops.
+  Attribute evaluate(Value value, int64_t steps);
+
+  /// The same for the results of one op, whose operands are constants.
+  static FailureOr<SmallVector<Attribute>> fold(Operation *op, int64_t steps);
+
+private:
+  Arguments arguments;
+  DenseMap<Value, Attribute> known;
+};
+
+} // namespace mlir::ai

@@ -1,0 +1,12 @@
+add_mlir_dialect_library(PlaitAIBuilder
+  Bodies.cpp
+  Evaluator.cpp
+  Scalar.cpp
+  TensorBuilder.cpp
+  Windows.cpp
+
+  DISABLE_INSTALL
+  LINK_LIBS PUBLIC
+  PlaitAI
+)
+plait_compiler_library(PlaitAIBuilder Linalg)
