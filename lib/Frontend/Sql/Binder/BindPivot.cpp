@@ -65,6 +65,7 @@ std::vector<Output> Binder::findPivotValues(Relation relation, const Expr &key,
   BoundQuery query{llvm::cast<mlir::ModuleOp>(module.get()->clone(copies)),
                    tables,
                    {{"key", typeOf(value)}}};
+  query.kernels = kernels;
   relations.output(copies.lookup(relation), columns, {"key"});
   if (mlir::failed(mlir::verify(*query.module))) {
     reporter.fail("a PIVOT that depends on an outer query needs IN (...)");

@@ -4,6 +4,8 @@
 func.func @literals() {
   // CHECK-NEXT: sql.constant "2026-01-31" : !sql.date
   %0 = sql.constant "2026-01-31" : !sql.date
+  // CHECK-NEXT: sql.parameter 2 now "7" : !sql.integer
+  %p = sql.parameter 2 now "7" : !sql.integer
   // CHECK-NEXT: sql.constant "-1.50" : !sql.decimal<15, 2>
   %1 = sql.constant "-1.5" : !sql.decimal<15, 2>
   // CHECK-NEXT: sql.constant "NaN" : !sql.double

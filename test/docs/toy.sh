@@ -1,0 +1,1 @@
+cp examples/toy/geo.toy .
