@@ -116,8 +116,8 @@ void defineFunctions(nb::module_ &module) {
              tensors.reserve(shapes.size());
              for (const TensorShape &shape : shapes)
                tensors.push_back({shape});
-             return PyKernel(
-                 valueOrThrow(self.function->specialize(tensors, manyRows)));
+             return PyKernel(valueOrThrow(self.function->specialize(
+                 tensors, manyRows ? Caller::ManyRows : Caller::OneRow)));
            });
 
   module.def("load_toy", [](std::string name, const nb::bytes &text) {

@@ -80,7 +80,7 @@ public:
   openFiles(const FileRequest &request) override;
   Expected<Writable> findWritable(const std::string &name) override;
   Expected<frontend::Cells> evaluate(frontend::BoundQuery query) override;
-  TensorFunctionPtr findFunction(const std::string &name) override {
+  UserFunctionPtr findFunction(const std::string &name) override {
     return known.functions.find(name);
   }
   std::vector<std::string> functionNames() override {

@@ -8,15 +8,26 @@
 
 namespace plait::engine {
 
-static TensorFunctionPtr load(const frontend::CreateFunction &statement) {
+using Language = FunctionDefinition::Language;
+
+static FunctionDefinition read(const frontend::CreateFunction &statement) {
   const auto &[text, location] = statement.source;
-  const frontend::Name &name = statement.name;
-  if (statement.isPath && foldCase(text).ends_with(".onnx"))
+  const std::string &name = statement.name.text;
+  if (!statement.isPath)
+    return {name, Language::Toy, name, text};
+  if (foldCase(text).ends_with(".onnx"))
     throw Error("functions from ONNX models are not implemented", location);
-  Expected<ToySource> source =
-      statement.isPath ? readToy(text) : ToySource{name.text, text};
+  Expected<ToySource> source = readToy(text);
+  if (!source)
+    throw Error(source.error().what(), location);
+  return {name, Language::Toy, source->name, std::move(source->text)};
+}
+
+static TensorFunctionPtr loadToy(const FunctionDefinition &definition,
+                                 const frontend::Name &name,
+                                 SourceLocation location) {
   Expected<std::vector<TensorFunctionPtr>> functions =
-      source ? loadToyFunctions(std::move(*source)) : source.error();
+      loadToyFunctions({definition.origin, definition.source});
   if (!functions)
     throw Error(functions.error().what(), location);
 
@@ -38,7 +49,17 @@ static TensorFunctionPtr load(const frontend::CreateFunction &statement) {
   return found;
 }
 
-TensorFunctionPtr UserFunctions::find(std::string_view name) const {
+/// The locations are those of the name and of the source in a statement.
+static UserFunctionPtr load(FunctionDefinition definition,
+                            SourceLocation ofName = {},
+                            SourceLocation ofSource = {}) {
+  UserFunction function{std::move(definition)};
+  function.toy = loadToy(function.definition,
+                         {function.definition.name, ofName}, ofSource);
+  return std::make_shared<const UserFunction>(std::move(function));
+}
+
+UserFunctionPtr UserFunctions::find(std::string_view name) const {
   const auto found = functions.find(foldCase(name));
   return found == functions.end() ? nullptr : found->second;
 }
@@ -47,7 +68,7 @@ std::vector<std::string> UserFunctions::names() const {
   std::vector<std::string> all;
   all.reserve(functions.size());
   for (const auto &[key, function] : functions)
-    all.push_back(function->name);
+    all.push_back(function->definition.name);
   return all;
 }
 
@@ -58,7 +79,14 @@ void UserFunctions::create(const frontend::CreateFunction &statement) {
   if (find(name.text) && statement.onConflict == frontend::OnConflict::Fail)
     throw Error(std::format("function \"{}\" already exists", name.text),
                 name.location);
-  functions.insert_or_assign(foldCase(name.text), load(statement));
+  functions.insert_or_assign(
+      foldCase(name.text),
+      load(read(statement), name.location, statement.source.location));
+}
+
+void UserFunctions::define(FunctionDefinition definition) {
+  const std::string key = foldCase(definition.name);
+  functions.insert_or_assign(key, load(std::move(definition)));
 }
 
 void UserFunctions::drop(const frontend::DropFunction &statement) {

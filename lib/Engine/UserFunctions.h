@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plait/Catalog/TensorFunction.h"
+#include "plait/Catalog/UserFunction.h"
 #include "plait/Frontend/Sql/Parser.h"
 
 #include <map>
@@ -12,15 +12,17 @@ namespace plait::engine {
 class UserFunctions {
 public:
   /// Null if there is none.
-  TensorFunctionPtr find(std::string_view name) const;
+  UserFunctionPtr find(std::string_view name) const;
   std::vector<std::string> names() const;
 
   void create(const frontend::CreateFunction &statement);
+  /// Makes, or replaces, a function from another's `definition`.
+  void define(FunctionDefinition definition);
   void drop(const frontend::DropFunction &statement);
 
 private:
   /// By their names in folded case.
-  std::map<std::string, TensorFunctionPtr> functions;
+  std::map<std::string, UserFunctionPtr> functions;
 };
 
 } // namespace plait::engine

@@ -1,41 +1,71 @@
 #include "Worker.h"
 
+#include "plait/Catalog/KernelAbi.h"
 #include "plait/Support/Nested.h"
 
 namespace plait::runtime {
 
-/// Adds an array's elements, and steps `numbers` past them.
-static void addElements(NestedWriter &writer, LogicalType array,
-                        const double *&numbers) {
-  if (!array.element().isSequence()) {
-    writer.addPacked(numbers, array.length);
-    numbers += array.length;
-    return;
-  }
-  for (uint32_t i = 0; i < array.length; ++i) {
-    writer.open();
-    addElements(writer, array.element(), numbers);
-    writer.close();
-  }
-}
+namespace {
 
-/// Adds the items of a nested value, and steps `columns` past those it reads.
-static void addItems(NestedWriter &writer, LogicalType type,
-                     void *const *&columns, int64_t row) {
-  if (type.isSequence()) {
-    const double *numbers = static_cast<double *const *>(*columns++)[row];
-    return addElements(writer, type, numbers);
-  }
-  for (const Member &field : type.members()) {
-    if (!field.type.isNested()) {
-      writer.add(Datum::of(static_cast<const double *>(*columns++)[row]));
-      continue;
+/// Reads one row of a kernel's result columns, in their order.
+class ResultReader {
+public:
+  ResultReader(NestedWriter &writer, void *const *columns, int64_t row)
+      : writer(writer), columns(columns), row(row) {}
+
+  void addItems(LogicalType type) {
+    if (type.isSequence()) {
+      int64_t count = 1;
+      for (LogicalType level = type; level.isSequence();
+           level = level.element())
+        count *= level.length;
+      elements = count > abi::kMostSpread
+                     ? static_cast<const std::byte *const *>(*columns++)[row]
+                     : nullptr;
+      return addElements(type);
     }
-    writer.open();
-    addItems(writer, field.type, columns, row);
-    writer.close();
+    for (const Member &field : type.members()) {
+      if (!field.type.isNested()) {
+        writer.add(Datum::load(field.type.physical(), *columns++, row));
+        continue;
+      }
+      writer.open();
+      addItems(field.type);
+      writer.close();
+    }
   }
-}
+
+private:
+  void addElements(LogicalType array) {
+    const LogicalType element = array.element();
+    const PhysicalType physical = element.physical();
+    if (elements && !element.isString()) {
+      writer.addPacked(elements, array.length);
+      elements += array.length * byteWidth(physical);
+      return;
+    }
+    for (uint32_t i = 0; i < array.length; ++i) {
+      if (element.isSequence()) {
+        writer.open();
+        addElements(element);
+        writer.close();
+      } else if (elements) {
+        writer.add(Datum::load(physical, elements, 0));
+        elements += byteWidth(physical);
+      } else {
+        writer.add(Datum::load(physical, *columns++, row));
+      }
+    }
+  }
+
+  NestedWriter &writer;
+  void *const *columns;
+  int64_t row;
+  /// The rest of the current tensor; null if it is spread.
+  const std::byte *elements = nullptr;
+};
+
+} // namespace
 
 std::byte *Worker::workspace(size_t size) {
   if (room.size() < size)
@@ -56,7 +86,7 @@ int32_t plait::abi::plaitPackTensors(Worker *worker, const LogicalType *type,
   return runtime::Worker::from(worker).guard([&] {
     thread_local NestedWriter writer;
     writer.start(*type);
-    runtime::addItems(writer, *type, columns, row);
+    runtime::ResultReader(writer, columns, row).addItems(*type);
     const std::string_view bytes = writer.finish();
     char *copy = worker->kernels->allocate(bytes.size());
     if (!copy)

@@ -33,6 +33,10 @@ struct CompiledKernel {
   std::string name;
   /// A module of the `llvm` dialect as text, so that any context can take it.
   std::string code;
+  /// The same in the function's own dialect, if that is small.
+  std::string source;
+  /// Large tables, which LLVM never sees. Null if there are none.
+  std::shared_ptr<const void> constants;
   int64_t scratchBytes = 0;
   /// What the kernel's error numbers stand for, each with its place.
   std::vector<std::string> errors;
@@ -46,15 +50,17 @@ struct CompiledKernel {
 
 using KernelPtr = std::shared_ptr<const CompiledKernel>;
 
-/// A user's function of tensors, in any language. Thread-safe; never throws.
+/// Who calls a kernel. All but the first pass many rows at a time.
+enum class Caller : uint8_t { OneRow, ManyRows, Query };
+
+/// A user's function of tensors of floats. Thread-safe; never throws.
 class TensorFunction {
 public:
   virtual ~TensorFunction() = default;
 
-  /// Takes the tensors of all parameters, depth first. With `manyRows` the
-  /// kernel is made for many rows at a call, and else for one.
+  /// Takes the tensors of all parameters, depth first.
   virtual Expected<KernelPtr>
-  specialize(std::span<const TensorArgument> tensors, bool manyRows) const = 0;
+  specialize(std::span<const TensorArgument> tensors, Caller caller) const = 0;
 
   std::string name;
   std::vector<TensorSlot> parameters;

@@ -54,7 +54,8 @@ def VectorizeRows : Pass<"kernel-vectorize-rows", "ModuleOp"> {
     lane is done, under a mask that guards stores and assertions.
 
     It leaves alone a function that prints, and one of wide tensors, whose own
-    loops LLVM vectorises better.
+    loops LLVM vectorises better, unless the attribute `kernel.lanes` asks for so
+    many lanes. Strings fit no vector, and are worked on lane by lane.
   }];
   let options = [Option<"lanes", "lanes", "unsigned", "0",
                         "Rows at a time; 0 to suit this processor">];
@@ -68,7 +69,12 @@ def ConvertKernelToLLVM : Pass<"convert-kernel-to-llvm", "ModuleOp"> {
     which loops over rows. Buffers go to the stack or to the caller's scratch
     memory, and transcendentals become calls of SLEEF. The module's attributes
     say what the caller must know; see `KernelInfo`.
+
+    The function's attributes `kernel.spread` and `kernel.columns` say how its
+    parameters lie in the kernel's columns; see `layOutColumns`.
   }];
+  let options = [Option<"setsConstantsAside", "set-constants-aside", "bool",
+                        "false", "Has the caller pass the large constants">];
   let dependentDialects = ["arith::ArithDialect", "cf::ControlFlowDialect",
                            "LLVM::LLVMDialect", "ub::UBDialect"];
 }

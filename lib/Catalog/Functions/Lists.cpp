@@ -39,6 +39,25 @@ Datum slice(const Call &call) {
   return call.finish();
 }
 
+/// For a model's argument. A NULL element becomes NaN, or a zero, unless the
+/// text has `!` at its place.
+Datum fillMissing(const Call &call) {
+  if (!call.result.isSequence() || call.result.element().isNested())
+    return call.values[0];
+  const Nested list = call.nested(0);
+  const Text essential = call.text(1);
+  if (!list.hasNulls())
+    return call.values[0];
+  const Datum missing =
+      call.result.element().isFloat() ? Datum::of(NAN) : Datum();
+  NestedWriter &out = call.start();
+  for (size_t i = 0; i < list.size(); ++i)
+    out.add(i < essential.size() && essential[i] == '!'
+                ? list[i]
+                : list[i].value_or(missing));
+  return call.finish();
+}
+
 Datum length(const Call &call) { return Datum::of(call.nested(0).size()); }
 
 Item lengthOfDimension(const Call &call) {
@@ -200,6 +219,7 @@ constexpr Entry kEntries[] = {
      .doc = "The element at a position, or NULL; also `list[i]`. The first is "
             "at 1, and the last at -1.",
      .example = {"list_extract([10, 20, 30], -1)", "30"}},
+    {.name = "fill_missing", .generic = generic<fillMissing>("(T, TEXT) → T")},
     {.name = "list_slice",
      .aliases = {"array_slice"},
      .generic = generic<slice>("(T[], BIGINT, BIGINT) → T[]"),

@@ -35,11 +35,13 @@ namespace abi = plait::abi;
 
 constexpr StringLiteral kScratchBytes = "kernel.scratch_bytes";
 constexpr StringLiteral kErrors = "kernel.errors";
+constexpr StringLiteral kConstants = "kernel.constants";
 
 KernelInfo KernelInfo::of(Operation *module) {
   return {module->getAttrOfType<IntegerAttr>(kScratchBytes).getInt(),
           llvm::to_vector(
-              module->getAttrOfType<ArrayAttr>(kErrors).getAsRange<NameLoc>())};
+              module->getAttrOfType<ArrayAttr>(kErrors).getAsRange<NameLoc>()),
+          module->getAttrOfType<StringAttr>(kConstants)};
 }
 
 void KernelInfo::attachTo(Operation *module) const {
@@ -47,6 +49,8 @@ void KernelInfo::attachTo(Operation *module) const {
   module->setAttr(kScratchBytes, builder.getI64IntegerAttr(scratchBytes));
   module->setAttr(kErrors,
                   builder.getArrayAttr(llvm::to_vector_of<Attribute>(errors)));
+  if (constants)
+    module->setAttr(kConstants, constants);
 }
 
 namespace {
@@ -260,6 +264,8 @@ void finishRowFunction(LLVM::LLVMFuncOp row, size_t bufferCount) {
 
 struct ConvertKernelToLLVM final
     : impl::ConvertKernelToLLVMBase<ConvertKernelToLLVM> {
+  using ConvertKernelToLLVMBase::ConvertKernelToLLVMBase;
+
   void runOnOperation() override {
     const SmallVector<func::FuncOp> functions = definitionsIn(getOperation());
     if (functions.size() != 1)
@@ -272,17 +278,23 @@ struct ConvertKernelToLLVM final
     ModuleOp module = getOperation();
     if (failed(checkRowFunction(function)))
       return failure();
-    SmallVector<Column> columns;
-    for (const auto [i, type] : llvm::enumerate(function.getArgumentTypes()))
-      columns.push_back(
-          {cast<MemRefType>(type), function.getArgAttr(i, kResult) != nullptr});
+    RowSignature signature = RowSignature::of(function);
+    function->setDiscardableAttrs(ArrayRef<NamedAttribute>());
     function.removeArgAttrsAttr();
     const std::string name = function.getName().str();
     function.setName(name + ".row");
 
+    KernelInfo info;
+    if (const std::string bytes =
+            setsConstantsAside ? gatherConstants(function) : "";
+        !bytes.empty())
+      info.constants = StringAttr::get(&getContext(), bytes);
+    else
+      signature.constants.reset();
     const FailureOr<int64_t> scratchBytes = placeBuffers(function);
     if (failed(scratchBytes))
       return failure();
+    signature.scratchBytes = *scratchBytes;
     (void)function.insertArgument(function.getNumArguments(),
                                   LLVM::LLVMPointerType::get(&getContext()), {},
                                   function.getLoc());
@@ -295,13 +307,14 @@ struct ConvertKernelToLLVM final
     });
     if (failed(flattenControlFlow(function)))
       return failure();
-    KernelInfo{*scratchBytes, returnErrors(function, polls)}.attachTo(module);
+    info.errors = returnErrors(function, polls);
     if (failed(convertToLLVM(module)))
       return failure();
 
     auto row = module.lookupSymbol<LLVM::LLVMFuncOp>(name + ".row");
-    finishRowFunction(row, columns.size() + 1);
-    addRowDriver(name, row, columns);
+    finishRowFunction(row, row.getNumArguments() - 1);
+    info.scratchBytes = addRowDriver(name, row, signature);
+    info.attachTo(module);
     return success();
   }
 };

@@ -51,6 +51,21 @@ struct FuseGenerics final : impl::FuseGenericsBase<FuseGenerics> {
 
 } // namespace
 
+void layOutColumns(Operation *function, ArrayRef<PassedTensor> tensors) {
+  SmallVector<bool> spread;
+  SmallVector<int64_t> positions{0};
+  for (const auto [count, isSpread, isUsed] : tensors) {
+    if (isUsed) {
+      spread.push_back(isSpread);
+      positions.push_back(positions.back());
+    }
+    positions.back() += isSpread ? count : 1;
+  }
+  Builder builder(function);
+  function->setAttr(kSpread, builder.getDenseBoolArrayAttr(spread));
+  function->setAttr(kColumns, builder.getDenseI64ArrayAttr(positions));
+}
+
 void registerKernelDialects(DialectRegistry &registry) {
   registry.insert<affine::AffineDialect, arith::ArithDialect,
                   bufferization::BufferizationDialect, cf::ControlFlowDialect,
@@ -81,11 +96,12 @@ void buildLinalgToAffinePipeline(OpPassManager &passes, bool optimize) {
   passes.addPass(createCanonicalizerPass());
 }
 
-void buildAffineToLLVMPipeline(OpPassManager &passes, bool manyRows) {
+void buildAffineToLLVMPipeline(OpPassManager &passes, bool manyRows,
+                               bool setsConstantsAside) {
   passes.addPass(createLowerAffinePass());
   if (manyRows)
     passes.addPass(createVectorizeRows());
-  passes.addPass(createConvertKernelToLLVM());
+  passes.addPass(createConvertKernelToLLVM({setsConstantsAside}));
 }
 
 } // namespace mlir::kernel

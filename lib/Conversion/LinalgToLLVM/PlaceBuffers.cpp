@@ -9,8 +9,6 @@
 namespace mlir::kernel {
 namespace {
 
-constexpr int64_t kAlignment = 64;
-
 int64_t bytesOf(MemRefType type) {
   const uint64_t element = DataLayout().getTypeSize(type.getElementType());
   return static_cast<int64_t>(
@@ -55,7 +53,55 @@ private:
   std::map<int64_t, SmallVector<Slot>> slots;
 };
 
+void addBytesParameter(func::FuncOp function, int64_t size) {
+  const Type byte = IntegerType::get(function.getContext(), 8);
+  (void)function.insertArgument(function.getNumArguments(),
+                                MemRefType::get(size, byte), {},
+                                function.getLoc());
+}
+
+Value viewOfLastParameter(OpBuilder &builder, func::FuncOp function,
+                          MemRefType type, int64_t offset) {
+  const Location loc = function.getLoc();
+  return memref::ViewOp::create(
+      builder, loc, type, function.getArguments().back(),
+      arith::ConstantOp::create(builder, loc, builder.getIndexAttr(offset)),
+      ValueRange());
+}
+
 } // namespace
+
+std::string gatherConstants(func::FuncOp function) {
+  // LLVM may fold a small table into the code. A large one only slows it down.
+  constexpr size_t kLargestInCode = 256;
+  std::string bytes;
+  DenseMap<StringAttr, int64_t> offsets;
+  for (auto global : llvm::make_early_inc_range(
+           function->getBlock()->getOps<memref::GlobalOp>())) {
+    const auto value =
+        dyn_cast_if_present<DenseElementsAttr>(global.getConstantInitValue());
+    if (!value || value.getRawData().size() <= kLargestInCode ||
+        value.getElementType().isInteger(1))
+      continue;
+    bytes.resize(llvm::alignTo(bytes.size(), kAlignment));
+    offsets[global.getSymNameAttr()] = std::ssize(bytes);
+    bytes.append(value.getRawData().data(), value.getRawData().size());
+    global.erase();
+  }
+  if (bytes.empty())
+    return bytes;
+  addBytesParameter(function, std::ssize(bytes));
+  function.walk([&](memref::GetGlobalOp use) {
+    const auto found = offsets.find(use.getNameAttr().getAttr());
+    if (found == offsets.end())
+      return;
+    OpBuilder builder(use);
+    use.replaceAllUsesWith(
+        viewOfLastParameter(builder, function, use.getType(), found->second));
+    use.erase();
+  });
+  return bytes;
+}
 
 FailureOr<int64_t> placeBuffers(func::FuncOp function) {
   // LLVM keeps in registers what it can of a buffer on the stack.
@@ -81,21 +127,16 @@ FailureOr<int64_t> placeBuffers(func::FuncOp function) {
 
   auto builder = OpBuilder::atBlockBegin(&body);
   const Location loc = function.getLoc();
-  (void)function.insertArgument(
-      body.getNumArguments(),
-      MemRefType::get(scratch.size, builder.getI8Type()), {}, loc);
+  addBytesParameter(function, scratch.size);
   for (auto [alloc, offset] : offsets) {
     if (offset)
       alloc.replaceAllUsesWith(
-          memref::ViewOp::create(
-              builder, loc, alloc.getType(), body.getArguments().back(),
-              arith::ConstantOp::create(builder, loc,
-                                        builder.getIndexAttr(*offset)),
-              ValueRange())
-              .getResult());
+          viewOfLastParameter(builder, function, alloc.getType(), *offset));
     else
       alloc.replaceAllUsesWith(
-          memref::AllocaOp::create(builder, loc, alloc.getType()).getResult());
+          memref::AllocaOp::create(builder, loc, alloc.getType(),
+                                   builder.getI64IntegerAttr(kAlignment))
+              .getResult());
   }
   for (auto [alloc, offset] : offsets)
     alloc.erase();

@@ -1,5 +1,6 @@
 #include "RowFunction.h"
 #include "plait/Catalog/KernelAbi.h"
+#include "plait/Catalog/VectorMath.h"
 
 #include "mlir/IR/ImplicitLocOpBuilder.h"
 
@@ -7,63 +8,52 @@ namespace mlir::kernel {
 namespace {
 
 /// Writes the loop over rows. A row function of single rows works on the
-/// columns in place. One of vectors gets a buffer for each column, which LLVM
-/// removes again on inlining it. In the last group, lanes past the end repeat
-/// the first, so they raise or loop only where a real row does.
+/// columns in place where it can. Otherwise each parameter gets a buffer, which
+/// LLVM removes again if it is small. In the last group, lanes past the end
+/// repeat the first, so they raise or loop only where a real row does.
 class RowDriver {
 public:
-  RowDriver(LLVM::LLVMFuncOp row, ArrayRef<Column> columns)
-      : b(row.getLoc(), row), row(row), columns(columns),
-        pointer(b.getType<LLVM::LLVMPointerType>()) {
-    if (!columns.empty())
-      if (const auto wide =
-              dyn_cast<VectorType>(columns.front().type.getElementType()))
-        lanes = wide.getNumElements();
-  }
+  RowDriver(LLVM::LLVMFuncOp row, const RowSignature &signature)
+      : scratchBytes(signature.scratchBytes), b(row.getLoc(), row), row(row),
+        signature(signature), lanes(signature.lanes),
+        pointer(b.getType<LLVM::LLVMPointerType>()) {}
 
   void write(StringRef name) {
     const Type i32 = b.getI32Type();
     const Type i64 = b.getI64Type();
     b.setInsertionPointAfter(row);
-    auto kernel = LLVM::LLVMFuncOp::create(
+    kernel = LLVM::LLVMFuncOp::create(
         b, name,
         LLVM::LLVMFunctionType::get(i32, {pointer, i64, pointer, pointer}));
     kernel.setNoUnwind(true);
-    Region &body = kernel.getBody();
     Block *entry = kernel.addEntryBlock(b);
-    Block *test = b.createBlock(&body, body.end(), i64, b.getLoc());
-    Block *group = b.createBlock(&body, body.end());
-    Block *store = b.createBlock(&body, body.end());
-    Block *exit = b.createBlock(&body, body.end(), i32, b.getLoc());
+    Block *exit = createBlock(i32);
     LLVM::ReturnOp::create(b, exit->getArgument(0));
 
     b.setInsertionPointToEnd(entry);
     const Value done =
         LLVM::ConstantOp::create(b, i32, plait::abi::kKernelDone);
-    prepare(kernel.getArgument(2));
-    LLVM::BrOp::create(b, word(0), test);
-
-    b.setInsertionPointToEnd(test);
-    first = test->getArgument(0);
-    const Value left = LLVM::SubOp::create(b, kernel.getArgument(1), first);
-    LLVM::CondBrOp::create(
-        b, LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::sgt, left, word(0)),
-        group, exit, done);
-
-    b.setInsertionPointToEnd(group);
-    SmallVector<Value> arguments = lanes == 1 ? findRow() : loadGroup(left);
-    arguments.append({kernel.getArgument(3), kernel.getArgument(0)});
-    const Value status = LLVM::CallOp::create(b, row, arguments).getResult();
-    LLVM::CondBrOp::create(
-        b, LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::eq, status, done),
-        store, exit, status);
-
-    b.setInsertionPointToEnd(store);
-    if (lanes > 1)
-      storeGroup();
-    LLVM::BrOp::create(b, Value(LLVM::AddOp::create(b, first, word(lanes))),
-                       test);
+    const auto buffers = llvm::map_to_vector(
+        signature.columns, [&](const Column &c) { return allocate(c); });
+    loop(kernel.getArgument(1), lanes, [&](Value start) {
+      first = start;
+      left = LLVM::SubOp::create(b, kernel.getArgument(1), first);
+      SmallVector<Value> arguments;
+      for (const auto [column, buffer] : llvm::zip(signature.columns, buffers))
+        arguments.push_back(pass(column, buffer));
+      if (signature.constants)
+        arguments.push_back(columnAt(word(*signature.constants)));
+      arguments.append({kernel.getArgument(3), kernel.getArgument(0)});
+      const Value status = LLVM::CallOp::create(b, row, arguments).getResult();
+      continueIf(compare(LLVM::ICmpPredicate::eq, status, done), exit, status);
+      for (const auto [column, buffer] : llvm::zip(signature.columns, buffers))
+        if (buffer && column.isResult)
+          storeGroup(column, buffer);
+    });
+    LLVM::BrOp::create(b, done, exit);
   }
+
+  int64_t scratchBytes;
 
 private:
   /// Rows lie inside strings of bytes, at any address.
@@ -72,127 +62,264 @@ private:
   Value word(int64_t value) {
     return LLVM::ConstantOp::create(b, b.getI64Type(), value);
   }
-
+  Value add(Value x, Value y) { return LLVM::AddOp::create(b, x, y); }
+  Value compare(LLVM::ICmpPredicate predicate, Value x, Value y) {
+    return LLVM::ICmpOp::create(b, predicate, x, y);
+  }
   Value advance(Value address, Type element, Value count) {
-    return LLVM::GEPOp::create(b, address.getType(), element, address, count);
+    return LLVM::GEPOp::create(b, pointer, element, address, count);
+  }
+  Value load(Type type, Value address) {
+    return LLVM::LoadOp::create(b, type, address, kAnyAlignment);
+  }
+  void store(Value value, Value address) {
+    LLVM::StoreOp::create(b, value, address, kAnyAlignment);
   }
 
-  Value splat(Value value) {
-    const auto type = VectorType::get(lanes, value.getType());
+  Value splat(Value value, int64_t count) {
+    const auto type = VectorType::get(count, value.getType());
     const Value poison = LLVM::PoisonOp::create(b, type);
     const Value one = LLVM::InsertElementOp::create(b, poison, value, word(0));
     return LLVM::ShuffleVectorOp::create(b, one, poison,
-                                         SmallVector<int32_t>(lanes, 0));
+                                         SmallVector<int32_t>(count, 0));
   }
 
-  static Type numberType(const Column &column) {
-    return getElementTypeOrSelf(column.type.getElementType());
-  }
-
-  /// What a column holds for each row: a number, or an address.
-  Type entryType(size_t i) const {
-    return columns[i].type.getRank() == 0 ? numberType(columns[i]) : pointer;
-  }
-
-  Value entryAddress(size_t i) {
-    return advance(starts[i], entryType(i), first);
-  }
-
-  void prepare(Value table) {
-    for (const auto [i, column] : llvm::enumerate(columns)) {
-      starts.push_back(LLVM::LoadOp::create(
-          b, pointer, advance(table, pointer, word(static_cast<int64_t>(i)))));
-      if (lanes > 1)
-        buffers.push_back(
-            LLVM::AllocaOp::create(b, pointer, column.type.getElementType(),
-                                   word(column.type.getNumElements())));
-    }
-  }
-
-  SmallVector<Value> findRow() {
-    return llvm::map_to_vector(
-        llvm::seq(columns.size()), [&](size_t i) -> Value {
-          if (columns[i].type.getRank() == 0)
-            return entryAddress(i);
-          return LLVM::LoadOp::create(b, pointer, entryAddress(i));
-        });
-  }
-
-  Value loadEntries(size_t i) {
-    const Value address = entryAddress(i);
-    const Value filler = splat(LLVM::LoadOp::create(b, entryType(i), address));
-    return LLVM::MaskedLoadOp::create(b, filler.getType(), address, present,
-                                      filler, kAnyAlignment,
-                                      /*nontemporal=*/false);
-  }
-
-  /// Visits each element of a tensor column, with its place in the buffer and
-  /// its address in each row.
-  void forEachElement(size_t i, function_ref<void(Value, Value)> visit) {
-    const Value rows = loadEntries(i);
-    const MemRefType type = columns[i].type;
-    for (const int64_t element : llvm::seq(type.getNumElements()))
-      visit(advance(buffers[i], type.getElementType(), word(element)),
-            advance(rows, numberType(columns[i]), word(element)));
-  }
-
-  SmallVector<Value> loadGroup(Value left) {
+  /// A mask of `count` lanes, of which the first `on` are on.
+  Value prefix(Value on, int64_t count) {
+    const Value some = LLVM::TruncOp::create(
+        b, b.getI32Type(), LLVM::SMinOp::create(b, on, word(count)));
     const Value positions = LLVM::ConstantOp::create(
-        b, b.getI64VectorAttr(llvm::to_vector(llvm::seq(lanes))));
-    present = LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::slt, positions,
-                                   splat(left));
-    const Value all = splat(LLVM::ConstantOp::create(b, b.getI1Type(), 1));
-    for (const auto [i, column] : llvm::enumerate(columns)) {
-      if (column.isResult)
-        continue;
-      if (column.type.getRank() == 0)
-        LLVM::StoreOp::create(b, loadEntries(i), buffers[i]);
-      else
-        forEachElement(i, [&](Value place, Value addresses) {
-          const Value element = LLVM::masked_gather::create(
-              b, column.type.getElementType(), addresses, all, ValueRange(),
-              kAnyAlignment);
-          LLVM::StoreOp::create(b, element, place);
-        });
-    }
-    return buffers;
+        b, b.getI32VectorAttr(llvm::to_vector(llvm::seq<int32_t>(count))));
+    return compare(LLVM::ICmpPredicate::slt, positions, splat(some, count));
   }
 
-  void storeGroup() {
-    for (const auto [i, column] : llvm::enumerate(columns)) {
-      const auto load = [&](Value place) -> Value {
-        return LLVM::LoadOp::create(b, column.type.getElementType(), place);
-      };
-      if (!column.isResult)
-        continue;
-      if (column.type.getRank() == 0)
-        LLVM::MaskedStoreOp::create(b, load(buffers[i]), entryAddress(i),
-                                    present, kAnyAlignment);
-      else
-        forEachElement(i, [&](Value place, Value addresses) {
-          LLVM::masked_scatter::create(b, load(place), addresses, present,
-                                       kAnyAlignment);
+  Block *createBlock(TypeRange types = {}) {
+    return b.createBlock(&kernel.getBody(), kernel.getBody().end(), types,
+                         SmallVector(types.size(), b.getLoc()));
+  }
+
+  void continueIf(Value condition, Block *otherwise, ValueRange passed = {}) {
+    Block *current = b.getInsertionBlock();
+    Block *onward = createBlock();
+    b.setInsertionPointToEnd(current);
+    LLVM::CondBrOp::create(b, condition, onward, otherwise, passed);
+    b.setInsertionPointToEnd(onward);
+  }
+
+  /// From 0 to before `end`.
+  void loop(Value end, int64_t step, function_ref<void(Value)> body) {
+    Block *before = b.getInsertionBlock();
+    Block *test = createBlock(b.getI64Type());
+    Block *after = createBlock();
+    b.setInsertionPointToEnd(before);
+    LLVM::BrOp::create(b, word(0), test);
+    b.setInsertionPointToEnd(test);
+    const Value index = test->getArgument(0);
+    continueIf(compare(LLVM::ICmpPredicate::slt, index, end), after);
+    body(index);
+    LLVM::BrOp::create(b, add(index, word(step)), test);
+    b.setInsertionPointToEnd(after);
+  }
+
+  /// Null for a column that is used in place.
+  Value allocate(const Column &column) {
+    constexpr int64_t kLargestOnStack = 4096;
+    if (lanes == 1 && (!column.isSpread || column.count == 1))
+      return {};
+    const int64_t bytes = llvm::alignTo(
+        column.count * lanes * column.element.getIntOrFloatBitWidth() / 8,
+        kAlignment);
+    if (bytes <= kLargestOnStack)
+      return LLVM::AllocaOp::create(b, pointer, b.getI8Type(), word(bytes),
+                                    kAlignment);
+    return advance(kernel.getArgument(3), b.getI8Type(),
+                   word(std::exchange(scratchBytes, scratchBytes + bytes)));
+  }
+
+  Value columnAt(Value index) {
+    return load(pointer, advance(kernel.getArgument(2), pointer, index));
+  }
+
+  /// Of a spread column: where the group's values of one element start.
+  Value valuesOf(const Column &column, Value element) {
+    return advance(columnAt(add(word(column.position), element)),
+                   column.element, first);
+  }
+
+  /// Of any other: where the elements of a lane's row start.
+  Value rowOf(const Column &column, Value lane) {
+    return load(pointer, advance(columnAt(word(column.position)), pointer,
+                                 add(first, lane)));
+  }
+
+  Value addressOf(const Column &column, Value element, Value lane) {
+    return column.isSpread
+               ? advance(valuesOf(column, element), column.element, lane)
+               : advance(rowOf(column, lane), column.element, element);
+  }
+
+  Value placeIn(Value buffer, const Column &column, Value element, Value lane) {
+    return advance(buffer, column.element,
+                   add(LLVM::MulOp::create(b, element, word(lanes)), lane));
+  }
+
+  /// The lane whose row `lane` works on.
+  Value occupied(Value lane) {
+    return LLVM::SelectOp::create(
+        b, compare(LLVM::ICmpPredicate::slt, lane, left), lane, word(0));
+  }
+
+  bool movesVectors(const Column &column) const {
+    return lanes > 1 && fitsLane(column.element);
+  }
+
+  /// Gives the row function's argument.
+  Value pass(const Column &column, Value buffer) {
+    if (!buffer)
+      return addressOf(column, word(0), word(0));
+    if (column.isResult)
+      return buffer;
+    if (movesVectors(column) && column.isSpread)
+      loadSpread(column, buffer);
+    else if (movesVectors(column))
+      loadTransposed(column, buffer);
+    else
+      loop(word(column.count), 1, [&](Value element) {
+        loop(word(lanes), 1, [&](Value lane) {
+          store(
+              load(column.element, addressOf(column, element, occupied(lane))),
+              placeIn(buffer, column, element, lane));
         });
+      });
+    return buffer;
+  }
+
+  void loadSpread(const Column &column, Value buffer) {
+    // The processor follows only so many streams by itself.
+    constexpr int64_t kMostStreams = 8;
+    constexpr int64_t kLineBits = 512;
+    const int64_t perLine = kLineBits / column.element.getIntOrFloatBitWidth();
+    const Value present = prefix(left, lanes);
+    loop(word(column.count), 1, [&](Value element) {
+      const Value values = valuesOf(column, element);
+      const Value filler = splat(load(column.element, values), lanes);
+      store(LLVM::MaskedLoadOp::create(b, filler.getType(), values, present,
+                                       filler, kAnyAlignment,
+                                       /*nontemporal=*/false),
+            placeIn(buffer, column, element, word(0)));
+      if (column.count > kMostStreams)
+        for (int64_t ahead = lanes; ahead < 2 * lanes; ahead += perLine)
+          LLVM::Prefetch::create(b,
+                                 advance(values, column.element, word(ahead)),
+                                 /*rw=*/0, /*hint=*/2, /*cache=*/1);
+    });
+  }
+
+  /// Transposes a square, by interleaving its halves once for each bit of its
+  /// side.
+  void transpose(SmallVector<Value> &square) {
+    const auto side = static_cast<int32_t>(square.size());
+    for (int32_t round = 1; round < side; round *= 2) {
+      SmallVector<Value> next;
+      for (const int32_t i : llvm::seq(side)) {
+        const auto picks = llvm::map_to_vector(llvm::seq(side), [&](int32_t j) {
+          return i % 2 * side / 2 + j / 2 + j % 2 * side;
+        });
+        next.push_back(LLVM::ShuffleVectorOp::create(
+            b, square[i / 2], square[i / 2 + side / 2], picks));
+      }
+      square = next;
     }
+  }
+
+  void loadTransposed(const Column &column, Value buffer) {
+    const auto side = std::min<int64_t>(
+        {lanes, 16,
+         plait::vectorBits() / column.element.getIntOrFloatBitWidth()});
+    const auto type = VectorType::get(side, column.element);
+    const auto moveSquare = [&](Value lane, Value element, int64_t width) {
+      auto square = llvm::map_to_vector(llvm::seq(side), [&](int64_t i) {
+        return Value(LLVM::MaskedLoadOp::create(
+            b, type, addressOf(column, element, occupied(add(lane, word(i)))),
+            prefix(word(width), side), ValueRange(), kAnyAlignment,
+            /*nontemporal=*/false));
+      });
+      transpose(square);
+      for (const int64_t i : llvm::seq(width))
+        store(square[i], placeIn(buffer, column, add(element, word(i)), lane));
+    };
+    const int64_t rest = column.count % side;
+    loop(word(lanes), side, [&](Value lane) {
+      if (column.count >= side)
+        loop(word(column.count - rest), side,
+             [&](Value element) { moveSquare(lane, element, side); });
+      if (rest > 0)
+        moveSquare(lane, word(column.count - rest), rest);
+    });
+  }
+
+  void storeGroup(const Column &column, Value buffer) {
+    if (movesVectors(column) && column.isSpread)
+      return loop(word(column.count), 1, [&](Value element) {
+        LLVM::MaskedStoreOp::create(
+            b,
+            load(VectorType::get(lanes, column.element),
+                 placeIn(buffer, column, element, word(0))),
+            valuesOf(column, element), prefix(left, lanes), kAnyAlignment);
+      });
+    loop(LLVM::SMinOp::create(b, left, word(lanes)), 1, [&](Value lane) {
+      const Value start = column.isSpread ? Value() : rowOf(column, lane);
+      loop(word(column.count), 1, [&](Value element) {
+        store(load(column.element, placeIn(buffer, column, element, lane)),
+              start ? advance(start, column.element, element)
+                    : addressOf(column, element, lane));
+      });
+    });
   }
 
   ImplicitLocOpBuilder b;
   LLVM::LLVMFuncOp row;
-  ArrayRef<Column> columns;
+  LLVM::LLVMFuncOp kernel;
+  const RowSignature &signature;
+  int64_t lanes;
   Type pointer;
-  int64_t lanes = 1;
-  SmallVector<Value> starts;
-  SmallVector<Value> buffers;
-  /// The current group's first row, and which of its lanes have one.
+  /// The current group's first row, and how many there are from it on.
   Value first;
-  Value present;
+  Value left;
 };
 
 } // namespace
 
-void addRowDriver(StringRef name, LLVM::LLVMFuncOp row,
-                  ArrayRef<Column> columns) {
-  RowDriver(row, columns).write(name);
+RowSignature RowSignature::of(func::FuncOp function) {
+  RowSignature signature;
+  const auto widened = function->getAttrOfType<IntegerAttr>(kWidened);
+  signature.lanes = widened ? widened.getInt() : 1;
+  const auto spread = function->getAttrOfType<DenseBoolArrayAttr>(kSpread);
+  const auto positions = function->getAttrOfType<DenseI64ArrayAttr>(kColumns);
+  for (const auto [i, parameter] :
+       llvm::enumerate(function.getArgumentTypes())) {
+    const auto type = cast<MemRefType>(parameter);
+    const auto index = static_cast<int64_t>(i);
+    const bool isScalar = type.getRank() == (widened ? 1 : 0);
+    signature.columns.push_back(
+        {.element = type.getElementType(),
+         .count = type.getNumElements() / signature.lanes,
+         .position =
+             positions && index < positions.size() ? positions[i] : index,
+         .isSpread = isScalar || (spread && index < spread.size() && spread[i]),
+         .isResult = function.getArgAttr(i, kResult) != nullptr});
+  }
+  signature.constants = positions && !positions.empty()
+                            ? positions.asArrayRef().back()
+                            : std::ssize(signature.columns);
+  return signature;
+}
+
+int64_t addRowDriver(StringRef name, LLVM::LLVMFuncOp row,
+                     const RowSignature &signature) {
+  RowDriver driver(row, signature);
+  driver.write(name);
+  return driver.scratchBytes;
 }
 
 } // namespace mlir::kernel

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "plait/Conversion/TensorPasses.h"
+
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
@@ -9,6 +11,15 @@ namespace mlir::kernel {
 /// Marks the parameters that a row function writes its results to.
 constexpr StringLiteral kResult = "kernel.result";
 constexpr StringLiteral kPoll = "kernel.poll";
+/// Of a function that works on many rows: how many. They are the last axis of
+/// each buffer that varies.
+constexpr StringLiteral kWidened = "kernel.widened";
+
+/// Of buffers, in bytes.
+constexpr int64_t kAlignment = 64;
+
+/// Whether a scalar can be a lane of a vector. A string, of 128 bits, cannot.
+inline bool fitsLane(Type type) { return !type.isInteger(128); }
 
 /// The functions that have a body.
 inline SmallVector<func::FuncOp> definitionsIn(ModuleOp module) {
@@ -28,15 +39,36 @@ LogicalResult checkRowFunction(func::FuncOp function);
 /// of that in bytes.
 FailureOr<int64_t> placeBuffers(func::FuncOp function);
 
+/// Makes the large constants views of a new last parameter, and gives its
+/// bytes.
+std::string gatherConstants(func::FuncOp function);
+
 /// A parameter of a row function.
 struct Column {
-  MemRefType type;
+  Type element;
+  /// Of a row.
+  int64_t count = 1;
+  /// Among the kernel's columns.
+  int64_t position = 0;
+  bool isSpread = false;
   bool isResult = false;
 };
 
+/// A row function takes a pointer for each column, then to the constants if it
+/// has any, to the scratch, and to the context.
+struct RowSignature {
+  static RowSignature of(func::FuncOp function);
+
+  SmallVector<Column> columns;
+  int64_t lanes = 1;
+  /// Their position among the kernel's columns.
+  std::optional<int64_t> constants;
+  int64_t scratchBytes = 0;
+};
+
 /// Adds an `abi::TensorKernel` that calls `row` for each row, or group of rows.
-/// `row` takes a pointer for each column, then the scratch and the context.
-void addRowDriver(StringRef name, LLVM::LLVMFuncOp row,
-                  ArrayRef<Column> columns);
+/// Gives the size of that one's scratch.
+int64_t addRowDriver(StringRef name, LLVM::LLVMFuncOp row,
+                     const RowSignature &signature);
 
 } // namespace mlir::kernel

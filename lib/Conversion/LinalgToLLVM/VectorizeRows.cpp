@@ -34,19 +34,25 @@ public:
   void run() {
     auto wide = cast<func::FuncOp>(b.cloneWithoutRegions(*function));
     wide.setType(b.getFunctionType(typesOf(function.getArguments()), {}));
+    wide->setAttr(kWidened, b.getI64IntegerAttr(lanes));
     b.setInsertionPointToEnd(wide.addEntryBlock());
     values.map(function.getArguments(), wide.getArguments());
-    mask = constantMask([](int64_t) { return true; });
+    mask = everyLane = constantMask(true);
     widenOps(function.front());
     func::ReturnOp::create(b);
     function.erase();
   }
 
 private:
+  /// What fits no vector lies in a buffer.
   Type vectorOf(Type type) const {
-    if (const auto buffer = dyn_cast<MemRefType>(type))
-      return MemRefType::get(buffer.getShape(),
-                             vectorOf(buffer.getElementType()));
+    if (const auto buffer = dyn_cast<MemRefType>(type)) {
+      SmallVector<int64_t> shape(buffer.getShape());
+      shape.push_back(lanes);
+      return MemRefType::get(shape, buffer.getElementType());
+    }
+    if (!fitsLane(type))
+      return MemRefType::get(lanes, type);
     return VectorType::get(lanes, type);
   }
 
@@ -74,19 +80,15 @@ private:
     return passed;
   }
 
-  Value constantMask(function_ref<bool(int64_t)> isOn) {
-    const SmallVector<bool> bits = llvm::map_to_vector(llvm::seq(lanes), isOn);
+  Value constantMask(bool isOn) {
     return arith::ConstantOp::create(
-        b, DenseElementsAttr::get(VectorType::get(lanes, b.getI1Type()), bits));
+        b, DenseElementsAttr::get(VectorType::get(lanes, b.getI1Type()), isOn));
   }
-  Value onlyLane(int64_t lane) {
-    return constantMask([&](int64_t other) { return other == lane; });
+  Value index(int64_t value) {
+    return arith::ConstantOp::create(b, b.getIndexAttr(value));
   }
   Value both(Value x, Value y) { return b.createOrFold<arith::AndIOp>(x, y); }
-  Value negate(Value x) {
-    return arith::XOrIOp::create(b, x,
-                                 constantMask([](int64_t) { return true; }));
-  }
+  Value negate(Value x) { return arith::XOrIOp::create(b, x, everyLane); }
   Value any(Value x) {
     return vector::ReductionOp::create(b, vector::CombiningKind::OR, x);
   }
@@ -106,6 +108,10 @@ private:
   ValueRange widenOps(Block &block) {
     for (Operation &op : block.without_terminator()) {
       b.setLoc(op.getLoc());
+      if (needsScalars(&op)) {
+        widenByLane(&op);
+        continue;
+      }
       llvm::TypeSwitch<Operation *>(&op)
           .Case<scf::IfOp, scf::ForOp, scf::WhileOp, memref::LoadOp,
                 memref::StoreOp, cf::AssertOp>([&](auto op) { widen(op); })
@@ -125,49 +131,148 @@ private:
                clone(b, op, typesOf(op->getResults()), operands)->getResults());
   }
 
-  SmallVector<Value> positionIn(int64_t lane, ValueRange indices) {
-    return llvm::map_to_vector(indices, [&](Value old) -> Value {
-      const Value index = values.lookup(old);
-      return variance.varies(old) ? vector::ExtractOp::create(b, index, lane)
-                                  : index;
-    });
+  bool needsScalars(Operation *op) const {
+    const auto isWide = [](Type type) { return !fitsLane(type); };
+    return variance.anyVaries(op->getOperands()) &&
+           (llvm::any_of(op->getOperandTypes(), isWide) ||
+            llvm::any_of(op->getResultTypes(), isWide));
+  }
+
+  /// Room for a scalar in each lane. A boolean takes a byte.
+  Value allocateLanes(Type type) {
+    return memref::AllocOp::create(
+        b, MemRefType::get(lanes, type.isInteger(1) ? b.getI8Type() : type));
+  }
+
+  Value spill(Value value) {
+    const auto type = dyn_cast<VectorType>(value.getType());
+    if (!type)
+      return value;
+    const Value buffer = allocateLanes(type.getElementType());
+    if (type.getElementType().isInteger(1))
+      value = arith::ExtUIOp::create(b, vectorOf(b.getI8Type()), value);
+    vector::StoreOp::create(b, value, buffer, index(0));
+    return buffer;
+  }
+
+  Value loadLane(Value buffer, Value lane, Type type) {
+    const Value value = memref::LoadOp::create(b, buffer, lane);
+    return type.isInteger(1) ? arith::TruncIOp::create(b, type, value) : value;
+  }
+
+  /// Runs a load, a store or an op on scalars for each lane that is on.
+  void widenByLane(Operation *op) {
+    SmallVector<Value> operands;
+    for (const Value old : op->getOperands())
+      operands.push_back(spill(values.lookup(old)));
+    const Value isOn = mask == everyLane ? Value() : spill(mask);
+    const auto buffers = llvm::map_to_vector(
+        op->getResultTypes(), [&](Type type) { return allocateLanes(type); });
+
+    auto loop = scf::ForOp::create(b, index(0), index(lanes), index(1));
+    const Value lane = loop.getInductionVar();
+    b.setInsertionPointToStart(loop.getBody());
+    if (isOn)
+      b.setInsertionPointToStart(
+          scf::IfOp::create(b, loadLane(isOn, lane, b.getI1Type()))
+              .thenBlock());
+    bool indexesLanes = false;
+    for (auto [old, operand] : llvm::zip(op->getOperands(), operands)) {
+      if (isa<MemRefType>(old.getType()))
+        indexesLanes = variance.varies(old);
+      else if (variance.varies(old))
+        operand = loadLane(operand, lane, old.getType());
+    }
+    if (indexesLanes)
+      operands.push_back(lane);
+    const Operation::result_range results =
+        clone(b, op, op->getResultTypes(), operands)->getResults();
+    for (auto [result, buffer] : llvm::zip(results, buffers))
+      memref::StoreOp::create(
+          b,
+          result.getType().isInteger(1)
+              ? arith::ExtUIOp::create(b, b.getI8Type(), result)
+              : Value(result),
+          buffer, lane);
+
+    b.setInsertionPointAfter(loop);
+    for (auto [old, buffer] : llvm::zip(op->getResults(), buffers)) {
+      Value value = buffer;
+      if (fitsLane(old.getType()))
+        value = vector::LoadOp::create(
+            b, cast<VectorType>(vectorOf(getElementTypeOrSelf(buffer))), buffer,
+            index(0));
+      if (old.getType().isInteger(1))
+        value = arith::TruncIOp::create(b, vectorOf(old.getType()), value);
+      values.map(old, value);
+    }
+  }
+
+  /// A place in a buffer: where the lanes agree, and each one's distance in
+  /// elements from there. That is null if they lie side by side.
+  struct Place {
+    SmallVector<Value> start;
+    Value distances;
+  };
+
+  Place placeOf(Value buffer, ValueRange indices) {
+    const auto type = cast<MemRefType>(values.lookup(buffer).getType());
+    const SmallVector<int64_t> strides = type.getStridesAndOffset().first;
+    // A gather takes twice as many 32-bit distances at once.
+    const auto wide = cast<VectorType>(vectorOf(b.getI32Type()));
+    Place place;
+    const auto addDistances = [&](Value more) {
+      place.distances = place.distances
+                            ? arith::AddIOp::create(b, place.distances, more)
+                            : more;
+    };
+    for (const auto [old, stride] : llvm::zip(indices, strides)) {
+      place.start.push_back(variance.varies(old) ? index(0)
+                                                 : values.lookup(old));
+      if (variance.varies(old))
+        addDistances(arith::MulIOp::create(
+            b, arith::IndexCastOp::create(b, wide, values.lookup(old)),
+            arith::ConstantOp::create(
+                b,
+                DenseElementsAttr::get(wide, static_cast<int32_t>(stride)))));
+    }
+    if (variance.varies(buffer))
+      place.start.push_back(index(0));
+    if (variance.varies(buffer) && place.distances)
+      addDistances(arith::ConstantOp::create(
+          b, b.getI32VectorAttr(llvm::to_vector(llvm::seq<int32_t>(lanes)))));
+    return place;
   }
 
   void widen(memref::LoadOp op) {
+    if (!variance.varies(op))
+      return widenPlain(op);
     const Value buffer = values.lookup(op.getMemRef());
-    const auto loadFor = [&](int64_t lane) -> Value {
-      return memref::LoadOp::create(b, buffer,
-                                    positionIn(lane, op.getIndices()));
-    };
-    if (!variance.anyVaries(op.getIndices()))
-      return values.map(op.getResult(), loadFor(0));
-    Value gathered = zerosOf(vectorOf(op.getType()))[0];
-    for (const int64_t lane : llvm::seq(lanes)) {
-      const Value loaded = loadFor(lane);
-      if (variance.varies(op.getMemRef()))
-        gathered = blend(onlyLane(lane), loaded, gathered)[0];
-      else
-        gathered = vector::InsertOp::create(b, loaded, gathered, lane);
-    }
-    values.map(op.getResult(), gathered);
+    const auto type = cast<VectorType>(vectorOf(op.getType()));
+    const auto [start, distances] = placeOf(op.getMemRef(), op.getIndices());
+    values.map(op.getResult(),
+               distances ? Value(vector::GatherOp::create(
+                               b, type, buffer, start, distances, mask,
+                               zerosOf(type)[0]))
+                         : vector::LoadOp::create(b, type, buffer, start));
   }
 
   void widen(memref::StoreOp op) {
+    if (!variance.varies(op.getMemRef()))
+      return widenPlain(op);
     const Value buffer = values.lookup(op.getMemRef());
-    const Value value = passTo(op.getValue(), op.getMemRef())[0];
-    const auto storeFor = [&](int64_t lane, Value where) {
-      const SmallVector<Value> position = positionIn(lane, op.getIndices());
-      Value stored = value;
-      if (where)
-        stored = arith::SelectOp::create(
-            b, where, value, memref::LoadOp::create(b, buffer, position));
-      memref::StoreOp::create(b, stored, buffer, position);
-    };
-    if (!variance.anyVaries(op.getIndices()))
-      return storeFor(0,
-                      variance.needsMask(op, op.getMemRef()) ? mask : Value());
-    for (const int64_t lane : llvm::seq(lanes))
-      storeFor(lane, both(mask, onlyLane(lane)));
+    Value value = asVector(op.getValue());
+    const auto [start, distances] = placeOf(op.getMemRef(), op.getIndices());
+    if (distances) {
+      vector::ScatterOp::create(b, buffer, start, distances, mask, value);
+      return;
+    }
+    if (variance.needsMask(op, op.getMemRef()))
+      value = arith::SelectOp::create(
+          b, mask, value,
+          vector::LoadOp::create(b, cast<VectorType>(value.getType()), buffer,
+                                 start));
+    vector::StoreOp::create(b, value, buffer, start);
   }
 
   void widen(cf::AssertOp op) {
@@ -281,17 +386,22 @@ private:
   int64_t lanes;
   IRMapping values;
   Value mask;
+  Value everyLane;
 };
 
 bool isNarrow(Type buffer, int64_t most) {
   return cast<MemRefType>(buffer).getNumElements() <= most;
 }
 
-bool canWiden(Operation *op, const Variance &variance) {
-  // With a copy for each lane, anything larger would not stay in the cache.
-  constexpr int64_t kLargestBuffer = 1024;
+bool canWiden(Operation *op, const Variance &variance, int64_t largestBuffer) {
   if (auto alloc = dyn_cast<memref::AllocOp>(op))
-    return !variance.varies(alloc) || isNarrow(alloc.getType(), kLargestBuffer);
+    return !variance.varies(alloc) ||
+           (isNarrow(alloc.getType(), largestBuffer) &&
+            !alloc.getType().getElementType().isInteger(1));
+  if (op->getNumRegions() > 0 &&
+      !(llvm::all_of(op->getResultTypes(), fitsLane) &&
+        llvm::all_of(op->getOperandTypes(), fitsLane)))
+    return false;
   if (auto loop = dyn_cast<scf::ForOp>(op))
     return !variance.anyVaries(
         {loop.getLowerBound(), loop.getUpperBound(), loop.getStep()});
@@ -326,20 +436,30 @@ struct VectorizeRows final : impl::VectorizeRowsBase<VectorizeRows> {
   using VectorizeRowsBase::VectorizeRowsBase;
 
   void runOnOperation() override {
-    // The elements of a row must be gathered into lanes one by one.
+    // Past these, a copy for each lane would not stay in the cache, and LLVM
+    // does better along the tensors' own axes.
     constexpr int64_t kWidestParameter = 16;
+    constexpr int64_t kLargestBuffer = 1024;
+    // Distances within a buffer must fit in 32 bits.
+    constexpr int64_t kLargestAsked = int64_t{1} << 20;
     for (func::FuncOp function : definitionsIn(getOperation())) {
       if (failed(checkRowFunction(function)))
         return signalPassFailure();
       const Variance variance(function);
-      bool widens = llvm::all_of(function.getArgumentTypes(), [](Type type) {
-        return isNarrow(type, kWidestParameter) &&
+      const auto asked = function->getAttrOfType<IntegerAttr>(kLanes);
+      bool widens = llvm::all_of(function.getArgumentTypes(), [&](Type type) {
+        return isNarrow(type, asked ? kLargestAsked : kWidestParameter) &&
                cast<MemRefType>(type).getElementType().isIntOrFloat();
       });
-      function.walk([&](Operation *op) { widens &= canWiden(op, variance); });
-      if (widens)
-        Widener(function, variance, lanes > 0 ? lanes : chooseLanes(function))
-            .run();
+      function.walk([&](Operation *op) {
+        widens &=
+            canWiden(op, variance, asked ? kLargestAsked : kLargestBuffer);
+      });
+      const int64_t count = lanes > 0 ? lanes
+                            : asked   ? asked.getInt()
+                                      : chooseLanes(function);
+      if (widens && count > 1)
+        Widener(function, variance, count).run();
     }
   }
 };

@@ -1,6 +1,7 @@
 #include "Expressions.h"
 
 #include "plait/Catalog/Generic.h"
+#include "plait/Dialect/Sql/IR/Invoke.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -287,6 +288,8 @@ SqlValue ExpressionWriter::writeGenericCall(sql::CallOp op) {
 }
 
 SqlValue ExpressionWriter::writeOp(sql::CallOp op) {
+  if (sql::ResultPart::of(op))
+    return row.invoke(*this, op);
   if (op.getFunction()->generic)
     return writeGenericCall(op);
   return writeKernel(

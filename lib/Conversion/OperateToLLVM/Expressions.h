@@ -24,8 +24,11 @@ public:
   SqlValue read(sql::ColumnAttr column) const { return readers.at(column)(); }
 
   sql::ColumnFacts facts;
-  /// Gives the result of a user's function for this row; see `Invocations`.
-  std::function<SqlValue(ExpressionWriter &, sql::InvokeOp)> invoke;
+  /// Gives a `sql::ResultPart` for this row; see `Invocations`.
+  std::function<SqlValue(ExpressionWriter &, Value)> invoke;
+  /// The columns that the batch holds as arrays of their own physical type,
+  /// without NULLs. It is emptied once rows and their positions part ways.
+  DenseMap<sql::ColumnAttr, Value> arrays;
 
 private:
   DenseMap<sql::ColumnAttr, std::function<SqlValue()>> readers;

@@ -1,4 +1,5 @@
 #include "RowLoop.h"
+#include "plait/Dialect/Sql/IR/Expressions.h"
 
 #include "mlir/IR/Dominance.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -11,8 +12,8 @@ Invocations::Invocations(Code &code, Row &row)
       workspace(
           PLAIT_CALL(code, plaitWorkspace, code.argument(0), workspaceBytes)) {
   code.stopUnless(workspace);
-  row.invoke = [this](ExpressionWriter &writer, sql::InvokeOp op) {
-    return write(writer, op);
+  row.invoke = [this](ExpressionWriter &writer, Value part) {
+    return write(writer, part);
   };
 }
 
@@ -25,21 +26,21 @@ int64_t Invocations::reserve(int64_t bytes) {
   return used;
 }
 
-SqlValue Invocations::write(ExpressionWriter &writer, sql::InvokeOp op) {
+SqlValue Invocations::write(ExpressionWriter &writer, Value part) {
   // One row's error fails a whole stage, so a `sql.try` could not take it.
   if (code.errorHandler != outermostHandler)
-    return callForOneRow(writer, op);
-  if (const auto *staged = results.find(op); staged != results.end())
-    return staged->second;
+    return callForOneRow(writer, part);
+  if (const auto *known = results.find(part); known != results.end())
+    return known->second;
+  const sql::InvokeOp op = sql::ResultPart::of(part)->call;
   if (!target || (op != target->op && !target->isPassed))
-    return callForOneRow(writer, op);
+    return callForOneRow(writer, part);
 
   Block *skipped = code.createBlock();
   Block *unreached = code.createBlock();
   if (op == target->op) {
-    const SmallVector<SqlValue> inputs = writer.write(op.getInputs());
     const Value slot = code.load(code.i64, target->count);
-    target->call->storeArguments(inputs, slot, skipped);
+    target->call->storeArguments(writer, slot, skipped);
     code.store(code.add(slot, code.word(1)), target->count);
     code.jump(target->stored, slot);
     target->isPassed = target->hasOnePath;
@@ -50,26 +51,25 @@ SqlValue Invocations::write(ExpressionWriter &writer, sql::InvokeOp op) {
     code.jump(target->stored, code.word(-1));
   // The writer goes on, where no row does.
   code.enter(unreached);
-  const plait::LogicalType type = op.getType().getLogical();
-  return {type, code.zero(type.isNested() ? code.pair : code.f64),
+  const plait::LogicalType type = sql::logicalType(part.getType());
+  return {type, code.zero(registerType(code, type, sql::Facts::of(type))),
           code.boolean(true)};
 }
 
 /// For a call that cannot wait, such as one in a join's condition.
-SqlValue Invocations::callForOneRow(ExpressionWriter &writer,
-                                    sql::InvokeOp op) {
+SqlValue Invocations::callForOneRow(ExpressionWriter &writer, Value part) {
+  const sql::InvokeOp op = sql::ResultPart::of(part)->call;
   KernelCall call(code, op, 1, workspace,
                   [&](int64_t bytes) { return reserve(bytes); });
-  const SmallVector<SqlValue> inputs = writer.write(op.getInputs());
   Block *isNull = code.createBlock();
-  Block *done = code.createBlock(code.i64);
-  call.storeArguments(inputs, code.word(0), isNull);
+  Block *done = code.createBlock(code.i1);
+  call.storeArguments(writer, code.word(0), isNull);
   call.run(code.word(1));
-  code.jump(done, code.word(0));
+  code.jump(done, code.boolean(false));
   if (code.enterIfReached(isNull))
-    code.jump(done, code.word(-1));
+    code.jump(done, code.boolean(true));
   code.enter(done);
-  return call.loadResult(done->getArgument(0));
+  return call.loadPart(part, code.word(0), done->getArgument(0));
 }
 
 /// The operands, in the order in which evaluation may demand them.
@@ -92,8 +92,7 @@ sql::InvokeOp Invocations::firstUnstaged(ValueRange expressions) {
       [&](ValueRange values) -> sql::InvokeOp {
     for (const Value value : values) {
       Operation *op = value.getDefiningOp();
-      if (isa<sql::TryOp>(op) || results.contains(op) ||
-          !seen.insert(op).second)
+      if (isa<sql::TryOp>(op) || staged.contains(op) || !seen.insert(op).second)
         continue;
       if (const sql::InvokeOp inner = search(inOrderOfDemand(op)))
         return inner;
@@ -109,6 +108,7 @@ void Invocations::stageCalls(ValueRange expressions, bool filters,
                              const sql::ColumnSet &live, Block *&nextRow,
                              bool rowsMultiply) {
   overflows |= rowsMultiply;
+  staged.clear();
   results.clear();
   while (const sql::InvokeOp op = firstUnstaged(expressions))
     addStage(op, expressions, filters, live, nextRow);
@@ -151,6 +151,39 @@ void Invocations::storeArguments(Target next, ValueRange expressions,
   target.reset();
 }
 
+/// Whether computing `value` computes `call`, whatever the row.
+static bool alwaysDemands(Value value, sql::InvokeOp call) {
+  llvm::SmallSetVector<Value, 16> reached;
+  reached.insert(value);
+  for (size_t i = 0; i < reached.size(); ++i) {
+    Operation *op = reached[i].getDefiningOp();
+    if (isa<sql::CaseOp, sql::CoalesceOp, sql::AndOp, sql::OrOp>(op))
+      reached.insert(op->getOperand(0));
+    else if (!isa<sql::TryOp>(op))
+      reached.insert_range(op->getOperands());
+  }
+  return reached.contains(call);
+}
+
+/// Whether the kernel's rows are exactly those of the batch.
+bool Invocations::takesWholeBatch(sql::InvokeOp op, ValueRange expressions,
+                                  bool filters) {
+  return !row.arrays.empty() &&
+         !ExpressionWriter(code, row).factsOf(op).nullable &&
+         llvm::any_of(filters ? expressions.take_front() : expressions,
+                      [&](Value value) { return alwaysDemands(value, op); });
+}
+
+/// For each argument, the batch's array that holds it, or null.
+static SmallVector<Value> arraysOf(sql::InvokeOp op, const Row &row) {
+  return llvm::map_to_vector(op.getInputs(), [&](Value input) {
+    // An array has no NULLs to replace.
+    if (auto choice = input.getDefiningOp<sql::CoalesceOp>())
+      input = choice.getInputs().front();
+    return row.arrays.lookup(sql::asColumn(input));
+  });
+}
+
 namespace {
 
 /// A value that waits in a stage.
@@ -171,11 +204,19 @@ void Invocations::addStage(sql::InvokeOp op, ValueRange expressions,
                            bool filters, const sql::ColumnSet &live,
                            Block *&nextRow) {
   constexpr int64_t kStageBytes = int64_t{1} << 20;
-  const int64_t capacity = std::clamp<int64_t>(
-      kStageBytes / KernelCall::bytesPerRow(op), 1, plait::kBatchSize);
+  const auto capacityWith = [&](ValueRange inPlace) {
+    return std::clamp<int64_t>(kStageBytes /
+                                   KernelCall::bytesPerRow(op, inPlace),
+                               1, plait::kBatchSize);
+  };
+  const bool isWhole = takesWholeBatch(op, expressions, filters) &&
+                       capacityWith(arraysOf(op, row)) == plait::kBatchSize;
+  const auto inPlace = isWhole ? arraysOf(op, row) : SmallVector<Value>();
+  const int64_t capacity = capacityWith(inPlace);
   overflows |= capacity < plait::kBatchSize;
-  KernelCall call(code, op, capacity, workspace,
-                  [&](int64_t bytes) { return reserve(bytes); });
+  KernelCall call(
+      code, op, capacity, workspace,
+      [&](int64_t bytes) { return reserve(bytes); }, inPlace);
   const auto counter = [&] {
     return code.once([&] { return code.variable(code.word(0)); });
   };
@@ -198,8 +239,12 @@ void Invocations::addStage(sql::InvokeOp op, ValueRange expressions,
       code.store(value.null, place(kept.nulls, next, code.i1));
     return kept;
   };
-  const auto columns = llvm::filter_to_vector(
-      live, [&](sql::ColumnAttr column) { return row.has(column); });
+  if (!isWhole)
+    row.arrays.clear();
+  const auto columns =
+      llvm::filter_to_vector(live, [&](sql::ColumnAttr column) {
+        return row.has(column) && !row.arrays.contains(column);
+      });
   const auto keptColumns = llvm::map_to_vector(
       columns, [&](sql::ColumnAttr column) { return keep(row.read(column)); });
   const auto keptResults = llvm::map_to_vector(
@@ -209,7 +254,8 @@ void Invocations::addStage(sql::InvokeOp op, ValueRange expressions,
 
   code.enter(stored);
   const int64_t slots = reserve(capacity * widthOf(code.i64));
-  code.store(stored->getArgument(0), place(slots, next, code.i64));
+  if (!isWhole)
+    code.store(stored->getArgument(0), place(slots, next, code.i64));
   const Value filled = code.add(next, code.word(1));
   code.store(filled, rowCount);
   const Stage stage{code.createBlock(code.i1), code.createBlock()};
@@ -253,8 +299,31 @@ void Invocations::addStage(sql::InvokeOp op, ValueRange expressions,
              [restore, kept = kept] { return restore(kept); });
   for (auto [result, kept] : llvm::zip(results, keptResults))
     result.second = restore(kept);
-  results[op] =
-      call.loadResult(code.load(code.i64, place(slots, index, code.i64)));
+  for (const auto [column, array] : row.arrays)
+    rebind(column, array, index);
+
+  const Value slot =
+      isWhole ? index : code.load(code.i64, place(slots, index, code.i64));
+  const Value null =
+      isWhole ? Value() : code.compare(Compare::slt, slot, code.word(0));
+  staged.insert(op);
+  for (const Value part : sql::usedParts(op))
+    results[part] = call.loadPart(part, slot, null);
+}
+
+/// Makes a column of the batch read at `index`.
+void Invocations::rebind(sql::ColumnAttr column, Value array, Value index) {
+  const sql::Facts facts = row.facts.at(column);
+  row.bind(column, facts, [&code = code, column, array, index, facts] {
+    const plait::LogicalType type = column.getType().getLogical();
+    const Value address =
+        code.element(array, index, plait::byteWidth(type.physical()));
+    return SqlValue{.type = type,
+                    .value =
+                        loadPhysical(code, type.physical(),
+                                     registerType(code, type, facts), address),
+                    .fleeting = true};
+  });
 }
 
 void Invocations::drain() {
@@ -315,16 +384,12 @@ static ValueRange expressionsOf(Operation *op) {
 }
 
 void RowLoop::stageCalls(Operation *op) {
-  const ArrayRef<Operation *> chain = pipeline.chain;
   const size_t before = llvm::find(chain, op) - chain.begin();
-  sql::ColumnSet live;
-  for (Operation *later : chain.drop_front(before))
-    collectReadColumns(later, live);
-  if (isa<func::ReturnOp>(chain.back()))
-    for (const SlotAttr slot : returned)
-      live.insert(slot.getColumn());
+  if (!llvm::all_of(chain.take_front(before),
+                    llvm::IsaPred<MapOp, DrawOp, CountRowsOp>))
+    row.arrays.clear();
   invocations->stageCalls(
-      expressionsOf(op), isa<FilterOp>(op), live, nextRow,
+      expressionsOf(op), isa<FilterOp>(op), liveColumns(op), nextRow,
       llvm::any_of(chain.take_front(before),
                    llvm::IsaPred<HashJoinProbeOp, ExpandOp>));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Expressions.h"
+#include "plait/Dialect/Sql/IR/Invoke.h"
 
 namespace mlir::operate {
 
@@ -11,29 +12,33 @@ public:
   /// Gives the offset of so many new bytes of the workspace.
   using Reserve = function_ref<int64_t(int64_t bytes)>;
 
-  /// `workspace` is its address.
+  /// `workspace` is its address. `inPlace` gives the arguments that are columns
+  /// already, each by its address, and null for the others.
   KernelCall(Code &code, sql::InvokeOp op, int64_t capacity, Value workspace,
-             Reserve reserve);
+             Reserve reserve, ValueRange inPlace = {});
 
   /// What each row adds to the workspace.
-  static int64_t bytesPerRow(sql::InvokeOp op);
+  static int64_t bytesPerRow(sql::InvokeOp op, ValueRange inPlace);
 
-  /// Makes `inputs` the row at `slot`. Jumps to `isNull` where one is NULL or
-  /// holds one.
-  void storeArguments(ArrayRef<SqlValue> inputs, Value slot, Block *isNull);
+  /// Makes the current row that at `slot`. Jumps to `isNull` where an argument
+  /// is NULL or holds one.
+  void storeArguments(ExpressionWriter &writer, Value slot, Block *isNull);
   /// Runs the kernel on the first `count` rows.
   void run(Value count);
-  /// The result at `slot`, which is NULL if `slot` is negative.
-  SqlValue loadResult(Value slot);
+  /// A `sql::ResultPart` of the row at `slot`, unless `null`.
+  SqlValue loadPart(Value value, Value slot, Value null);
 
 private:
   struct Column {
-    int64_t offset = 0;
-    /// Of a tensor: where each row has room for itself, and how much.
-    int64_t storage = 0;
+    int64_t entryBytes = 0;
+    /// Of a column of addresses: the room that each row has, from `storage` on.
     int64_t rowBytes = 0;
+    int64_t storage = 0;
+    int64_t offset = 0;
+    Value inPlace;
   };
 
+  static SmallVector<Column> columnsOf(sql::InvokeOp op);
   Value at(int64_t offset, Value slot, int64_t size);
   Value checkedElements(const SqlValue &array, int64_t length, size_t position,
                         Value copy, Block *isNull);
@@ -53,7 +58,8 @@ private:
 /// row evaluates the expressions as far as the call, so the same guards protect
 /// it, and stores its arguments and the columns that are still needed. When the
 /// batch ends or the stage is full, the kernel runs, and a new loop takes the
-/// stored rows on in their order.
+/// stored rows on in their order. Where every row of the batch comes to the
+/// call, the kernel reads the batch's columns in place.
 class Invocations {
 public:
   /// Writes at the start of the pipeline's function.
@@ -88,13 +94,15 @@ private:
     bool isPassed = false;
   };
 
-  SqlValue write(ExpressionWriter &writer, sql::InvokeOp op);
-  SqlValue callForOneRow(ExpressionWriter &writer, sql::InvokeOp op);
+  SqlValue write(ExpressionWriter &writer, Value part);
+  SqlValue callForOneRow(ExpressionWriter &writer, Value part);
+  bool takesWholeBatch(sql::InvokeOp op, ValueRange expressions, bool filters);
   sql::InvokeOp firstUnstaged(ValueRange expressions);
   void addStage(sql::InvokeOp op, ValueRange expressions, bool filters,
                 const sql::ColumnSet &live, Block *&nextRow);
   void storeArguments(Target next, ValueRange expressions, bool filters,
                       Block *nextRow);
+  void rebind(sql::ColumnAttr column, Value array, Value index);
   int64_t reserve(int64_t bytes);
 
   Code &code;
@@ -104,8 +112,10 @@ private:
   Value workspace;
   SmallVector<Stage> stages;
   std::optional<Target> target;
-  /// The current row's results of the calls that the current op has staged.
-  llvm::MapVector<Operation *, SqlValue> results;
+  /// The calls that the current op has staged, and the parts of their results
+  /// for the current row.
+  DenseSet<Operation *> staged;
+  llvm::MapVector<Value, SqlValue> results;
   /// Whether a stage can fill before its batch ends.
   bool overflows = false;
 };

@@ -8,37 +8,37 @@ namespace mlir::operate {
 namespace abi = plait::abi;
 using plait::LogicalType;
 
-/// Of a number, and of an address.
-constexpr int64_t kEntry = 8;
+constexpr int64_t kAddress = sizeof(void *);
 constexpr int64_t kView = sizeof(plait::StringView);
 
-/// For each tensor of a result, the bytes of its elements; 0 for a number.
-static void measureResult(LogicalType type, SmallVector<int64_t> &sizes) {
-  if (type.id == plait::TypeId::Struct) {
-    for (const plait::Member &field : type.members())
-      measureResult(field.type, sizes);
-    return;
+static int64_t widthOf(LogicalType type) {
+  return static_cast<int64_t>(plait::byteWidth(type.physical()));
+}
+
+/// An array that is an argument needs room for its view, in which a short one
+/// lies.
+SmallVector<KernelCall::Column> KernelCall::columnsOf(sql::InvokeOp op) {
+  SmallVector<Column> columns;
+  for (const Type input : op.getInputs().getTypes()) {
+    const LogicalType type = sql::logicalType(input);
+    columns.push_back(type.isSequence() ? Column{kAddress, kView}
+                                        : Column{widthOf(type)});
   }
-  int64_t bytes = type.isSequence() ? kEntry : 0;
-  for (; type.isSequence(); type = type.element())
-    bytes *= type.length;
-  sizes.push_back(bytes);
+  for (const auto [element, count, isSpread] :
+       sql::tensorsOf(op.getType().getLogical())) {
+    if (isSpread)
+      columns.append(count, {widthOf(element)});
+    else
+      columns.push_back({kAddress, count * widthOf(element)});
+  }
+  return columns;
 }
 
-/// The room that each column needs for a row, beside its entry. An array that
-/// is an argument needs it for its view, in which a short one lies.
-static SmallVector<int64_t> rowBytesOf(sql::InvokeOp op) {
-  SmallVector<int64_t> sizes;
-  for (const Type type : op.getInputs().getTypes())
-    sizes.push_back(sql::logicalType(type).isSequence() ? kView : 0);
-  measureResult(op.getType().getLogical(), sizes);
-  return sizes;
-}
-
-int64_t KernelCall::bytesPerRow(sql::InvokeOp op) {
-  int64_t total = 0;
-  for (const int64_t bytes : rowBytesOf(op))
-    total += kEntry + bytes;
+int64_t KernelCall::bytesPerRow(sql::InvokeOp op, ValueRange inPlace) {
+  int64_t total = 1;
+  for (const auto [i, column] : llvm::enumerate(columnsOf(op)))
+    if (i >= inPlace.size() || !inPlace[i])
+      total += column.entryBytes + column.rowBytes;
   return total;
 }
 
@@ -55,13 +55,17 @@ static void import(ModuleOp kernel, ModuleOp into) {
 }
 
 KernelCall::KernelCall(Code &code, sql::InvokeOp op, int64_t capacity,
-                       Value workspace, Reserve reserve)
-    : code(code), op(op), workspace(workspace) {
+                       Value workspace, Reserve reserve, ValueRange inPlace)
+    : code(code), op(op), workspace(workspace), columns(columnsOf(op)) {
   import(op.getKernel(), code.function()->getParentOfType<ModuleOp>());
-  for (const int64_t bytes : rowBytesOf(op))
-    columns.push_back(
-        {reserve(capacity * kEntry), reserve(capacity * bytes), bytes});
-  table = reserve(std::ssize(columns) * kEntry);
+  for (auto [i, column] : llvm::enumerate(columns)) {
+    column.inPlace = i < inPlace.size() ? inPlace[i] : Value();
+    if (!column.inPlace)
+      column.offset = reserve(capacity * column.entryBytes);
+    if (column.rowBytes > 0)
+      column.storage = reserve(capacity * column.rowBytes);
+  }
+  table = reserve((std::ssize(columns) + 1) * kAddress);
   scratch = reserve(op.getScratchBytes());
 }
 
@@ -85,71 +89,93 @@ Value KernelCall::checkedElements(const SqlValue &array, int64_t length,
                    "DOUBLE[n] chooses it",
                    position + 1, length),
                op.getLoc());
-  const auto width =
-      static_cast<int64_t>(plait::byteWidth(array.type.element().physical()));
-  const bool isInline =
-      kCountBytes + length * width <= plait::StringView::kInlineSize;
+  const bool isInline = kCountBytes + length * widthOf(array.type.element()) <=
+                        plait::StringView::kInlineSize;
   return code.offset(isInline ? code.offset(copy, kCountBytes)
-                              : code.load(code.pointer, copy, kView - kEntry),
+                              : code.load(code.pointer, copy, kView - kAddress),
                      kCountBytes);
 }
 
-void KernelCall::storeArguments(ArrayRef<SqlValue> inputs, Value slot,
+void KernelCall::storeArguments(ExpressionWriter &writer, Value slot,
                                 Block *isNull) {
+  SmallVector<SqlValue> inputs;
+  for (const auto [input, column] : llvm::zip(op.getInputs(), columns))
+    inputs.push_back(column.inPlace ? SqlValue() : writer.write(input));
   for (const SqlValue &input : inputs)
     code.jumpIf(input.null, isNull);
+
   size_t arrays = 0;
   for (const auto [i, column] : llvm::enumerate(columns)) {
     const bool isInput = i < inputs.size();
-    Value entry = isInput ? inputs[i].value : Value();
     if (column.rowBytes > 0) {
-      entry = at(column.storage, slot, column.rowBytes);
+      Value address = at(column.storage, slot, column.rowBytes);
       if (isInput) {
-        entry = checkedElements(inputs[i], op.getLengths()[arrays], arrays,
-                                entry, isNull);
+        address = checkedElements(inputs[i], op.getLengths()[arrays], arrays,
+                                  address, isNull);
         ++arrays;
       }
+      code.store(address, at(column.offset, slot, kAddress));
+    } else if (isInput && !column.inPlace) {
+      storePhysical(code, inputs[i].type.physical(), inputs[i].value,
+                    at(column.offset, slot, column.entryBytes));
     }
-    if (entry)
-      code.store(entry, at(column.offset, slot, kEntry));
   }
 }
 
 void KernelCall::run(Value count) {
   const Value addresses = at(table, {}, 0);
   for (const auto [i, column] : llvm::enumerate(columns))
-    code.store(at(column.offset, {}, 0), addresses,
-               static_cast<int64_t>(i) * kEntry);
+    code.store(column.inPlace ? column.inPlace : at(column.offset, {}, 0),
+               addresses, static_cast<int64_t>(i) * kAddress);
+  if (const auto constants =
+          op.getKernel()->getAttrOfType<IntegerAttr>(sql::kKernelConstants)) {
+    const Value operand = code.addOperand(
+        sql::LiteralAttr::get(op.getContext(), constants.getInt()));
+    code.store(code.load(code.pointer, operand), addresses,
+               std::ssize(columns) * kAddress);
+  }
   const Value status = code.call<abi::TensorKernel>(
       op.getCallee(), {code.argument(0), count, addresses, at(scratch, {}, 0)});
   const auto is = [&](int64_t wanted) {
     return code.compare(Compare::eq, status, code.integer(code.i32, wanted));
   };
   code.returnIf(is(abi::kKernelCancelled), abi::kStopped);
-  for (const auto [i, message] : llvm::enumerate(op.getErrors()))
+  for (const auto [i, error] : llvm::enumerate(op.getErrors())) {
+    const auto located = dyn_cast<NameLoc>(error);
     code.raiseIf(is(static_cast<int64_t>(i) + 1),
-                 cast<StringAttr>(message).str(), op.getLoc());
+                 (located ? located.getName() : cast<StringAttr>(error)).str(),
+                 op.getLoc());
+  }
 }
 
-SqlValue KernelCall::loadResult(Value slot) {
-  const LogicalType type = op.getType().getLogical();
-  const Value null = code.compare(Compare::slt, slot, code.word(0));
-  const size_t first = op.getInputs().size();
-  if (!type.isNested()) {
-    const Value safe = code.select(null, code.word(0), slot);
-    return {type, code.load(code.f64, at(columns[first].offset, safe, kEntry)),
-            null};
-  }
-  const auto pack = [&] {
-    const Value datum = code.allocate(sizeof(plait::Datum));
-    code.stopUnless(PLAIT_CALL(
-        code, plaitPackTensors, code.argument(0), code.addOperand(type),
-        at(table, code.word(first), kEntry), slot, datum));
-    return code.load(code.pair, datum);
+SqlValue KernelCall::loadPart(Value value, Value slot, Value null) {
+  const LogicalType type = sql::logicalType(value.getType());
+  const sql::ResultPart part = *sql::ResultPart::of(value);
+  const auto tensors = sql::tensorsOf(op.getType().getLogical());
+  auto first = static_cast<int64_t>(op.getInputs().size());
+  for (const sql::ResultTensor &before :
+       ArrayRef(tensors).take_front(part.tensor))
+    first += before.columns();
+
+  const Type held = registerType(code, type, sql::Facts::of(type));
+  const auto load = [&] {
+    if (type.isNested()) {
+      const Value datum = code.allocate(sizeof(plait::Datum));
+      code.stopUnless(PLAIT_CALL(
+          code, plaitPackTensors, code.argument(0), code.addOperand(type),
+          at(table, code.word(first), kAddress), slot, datum));
+      return code.load(code.pair, datum);
+    }
+    const Value address =
+        tensors[part.tensor].isSpread
+            ? at(columns[first + part.element].offset, slot, widthOf(type))
+            : at(columns[first].storage + part.element * widthOf(type), slot,
+                 columns[first].rowBytes);
+    return loadPhysical(code, type.physical(), held, address);
   };
-  return {type, code.choose(code.negate(null), pack, code.zero(code.pair)),
-          null,
-          /*fleeting=*/true};
+  return {type,
+          null ? code.choose(code.negate(null), load, code.zero(held)) : load(),
+          null, /*fleeting=*/type.isString()};
 }
 
 } // namespace mlir::operate

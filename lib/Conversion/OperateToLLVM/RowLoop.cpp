@@ -9,11 +9,27 @@ using sql::ColumnAttr;
 
 constexpr int64_t kBatch = offsetof(abi::Worker, batch);
 
+static Value loadFirstRow(Code &code) {
+  return code.load(code.i64, code.argument(0), offsetof(abi::Worker, firstRow));
+}
+
+RowLoop::RowLoop(Code &code, RunOp run, const Pipeline &pipeline,
+                 const Section &section)
+    : code(code), pipeline(pipeline), section(section),
+      chain(ArrayRef(pipeline.chain).drop_front(section.start)),
+      returned(run->getParentOfType<PlanOp>().getResultOp().getColumns()),
+      continues(run.getContinued() != nullptr) {}
+
 LogicalResult RowLoop::write() {
-  pipeline.function->walk([&](sql::InvokeOp) {
+  const WalkResult calls = pipeline.function->walk([&](sql::InvokeOp op) {
     if (!invocations)
       invocations.emplace(code, row);
+    if (op.getErrors())
+      return WalkResult::advance();
+    return WalkResult(op.emitOpError("calls a kernel that is not lowered yet"));
   });
+  if (calls.wasInterrupted())
+    return failure();
   // The rows before an error may be all that a limit needs, so they go out
   // first.
   auto buffer = dyn_cast_if_present<BufferInitOp>(pipeline.init);
@@ -31,8 +47,9 @@ LogicalResult RowLoop::write() {
   code.enter(nextBatch);
   code.jumpIf(code.isZero(PLAIT_CALL(code, plaitNextBatch, code.argument(0))),
               end);
-  const Value size = code.load(code.i64, code.argument(0),
-                               kBatch + offsetof(plait::Batch, size));
+  const Value size = code.sub(code.load(code.i64, code.argument(0),
+                                        kBatch + offsetof(plait::Batch, size)),
+                              loadFirstRow(code));
   batchStart = size.getDefiningOp()->getBlock();
   code.jump(rowStart, code.word(0));
 
@@ -40,11 +57,15 @@ LogicalResult RowLoop::write() {
   position = rowStart->getArgument(0);
   bindSource();
   writePrefetches(size);
-  for (Operation *op : pipeline.chain) {
+  for (Operation *op : chain) {
     if (failed(checkColumns(op)))
       return failure();
     if (invocations)
       stageCalls(op);
+    if (endsBefore(op)) {
+      writeWaitingRow(cast<HashJoinProbeOp>(op));
+      break;
+    }
     llvm::TypeSwitch<Operation *>(op)
         .Case<FilterOp, MapOp, ExpandOp, DrawOp, CountRowsOp, HashJoinProbeOp,
               HashJoinSourceOp, PlainAggregateSourceOp, GroupAggregateSourceOp,
@@ -79,6 +100,10 @@ LogicalResult RowLoop::write() {
 }
 
 void RowLoop::bindSource() {
+  if (section.rows) {
+    bindSourceRow(section.rows);
+    return;
+  }
   llvm::TypeSwitch<Operation *>(pipeline.source)
       .Case([&](ScanInitOp op) {
         SmallVector<SlotAttr> slots;
@@ -108,14 +133,16 @@ void RowLoop::bindSource() {
       });
 }
 
-/// Loads, once for each batch, a pointer from one of its `plait::Vector`s.
+/// Finds, once for each batch, its first row in an array of one of its
+/// `plait::Vector`s.
 static Value loadVectorField(Code &code, Block *batchStart, int64_t column,
-                             int64_t field) {
+                             int64_t field, int64_t width) {
   return code.hoist(batchStart, [&] {
     const Value vectors = code.load(code.pointer, code.argument(0),
                                     kBatch + offsetof(plait::Batch, columns));
-    return code.load(code.pointer, vectors,
-                     column * int64_t{sizeof(plait::Vector)} + field);
+    const Value array = code.load(
+        code.pointer, vectors, column * int64_t{sizeof(plait::Vector)} + field);
+    return code.element(array, loadFirstRow(code), width);
   });
 }
 
@@ -127,11 +154,14 @@ void RowLoop::bindVectors(ArrayRef<SlotAttr> slots, bool narrow,
     const plait::PhysicalType stored =
         narrow ? slots[i].narrowestType() : type.physical();
     const Value values =
-        loadVectorField(code, batchStart, i, offsetof(plait::Vector, values));
+        loadVectorField(code, batchStart, i, offsetof(plait::Vector, values),
+                        plait::byteWidth(stored));
     const Value nulls = facts.nullable
                             ? loadVectorField(code, batchStart, i,
-                                              offsetof(plait::Vector, nulls))
+                                              offsetof(plait::Vector, nulls), 1)
                             : Value();
+    if (!nulls && stored == type.physical())
+      row.arrays[slots[i].getColumn()] = values;
     row.bind(slots[i].getColumn(), facts, [=, this] {
       SqlValue read{.type = type, .fleeting = fleeting};
       read.value = loadPhysical(
@@ -147,14 +177,15 @@ void RowLoop::bindVectors(ArrayRef<SlotAttr> slots, bool narrow,
 
 Value RowLoop::bindSourceRow(Type state) {
   const RowLayout layout(state);
-  const Value rows =
-      loadVectorField(code, batchStart, 0, offsetof(plait::Vector, values));
+  const Value rows = loadVectorField(
+      code, batchStart, 0, offsetof(plait::Vector, values), layout.size);
   const Value address = code.element(rows, position, layout.size);
-  bindFields(layout, address);
+  bindFields(layout, address, /*fleeting=*/true);
   return address;
 }
 
-void RowLoop::bindFields(const RowLayout &layout, Value address, Value absent) {
+void RowLoop::bindFields(const RowLayout &layout, Value address, bool fleeting,
+                         Value absent) {
   for (const RowLayout::Field &field :
        llvm::concat<const RowLayout::Field>(layout.keys, layout.values)) {
     sql::Facts facts = field.slot.facts();
@@ -162,6 +193,7 @@ void RowLoop::bindFields(const RowLayout &layout, Value address, Value absent) {
     row.bind(field.slot.getColumn(), facts, [=, this] {
       SqlValue read = loadField(code, field, address);
       read.null = code.either(read.null, absent);
+      read.fleeting = fleeting;
       return read;
     });
   }
@@ -195,6 +227,16 @@ LogicalResult RowLoop::checkColumns(Operation *op) {
       return op->emitOpError()
              << "reads " << column << ", which its batch lacks";
   return success();
+}
+
+sql::ColumnSet RowLoop::liveColumns(Operation *op) const {
+  sql::ColumnSet live;
+  for (Operation *later : llvm::make_range(llvm::find(chain, op), chain.end()))
+    collectReadColumns(later, live);
+  if (isa<func::ReturnOp>(chain.back()))
+    for (const SlotAttr slot : returned)
+      live.insert(slot.getColumn());
+  return live;
 }
 
 SmallVector<SqlValue> RowLoop::evaluate(ValueRange expressions) {
@@ -294,7 +336,7 @@ void RowLoop::writeOutput(ArrayRef<SlotAttr> slots, ArrayRef<SqlValue> values) {
                                code.load(code.i64, counter)));
     code.store(code.word(0), counter);
   };
-  if (llvm::any_of(pipeline.chain, llvm::IsaPred<HashJoinProbeOp, ExpandOp>))
+  if (llvm::any_of(chain, llvm::IsaPred<HashJoinProbeOp, ExpandOp>))
     code.ifThen(code.compare(Compare::eq, filled, code.word(plait::kBatchSize)),
                 afterBatch);
 }

@@ -34,6 +34,7 @@ void Lowering::run() {
   auto target = func::FuncOp::create(
       b, function.getName(),
       b.getFunctionType(inputs, loweredTypes(function.getResultTypes())));
+  target->setDiscardableAttrs(function->getDiscardableAttrDictionary());
   b.setInsertionPointToEnd(target.addEntryBlock());
 
   for (const auto [from, to] :

@@ -2,6 +2,8 @@ add_mlir_library(PlaitCompiler
   BufferOptions.cpp
   CodeGeneration.cpp
   Compiler.cpp
+  Kernels.cpp
+  Origins.cpp
   PlanAssembler.cpp
   PlanFamily.cpp
   Registration.cpp

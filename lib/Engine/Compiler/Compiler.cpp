@@ -1,6 +1,7 @@
 #include "plait/Engine/Compiler.h"
 
 #include "CodeGeneration.h"
+#include "Kernels.h"
 #include "PlanFamily.h"
 #include "Wording.h"
 #include "plait/Conversion/Passes.h"
@@ -8,6 +9,7 @@
 #include "plait/Dialect/Rel/Transforms/Passes.h"
 #include "plait/Engine/Registration.h"
 #include "plait/Jit/Unit.h"
+#include "plait/Support/ForkGuard.h"
 #include "plait/Support/RecentCache.h"
 #include "plait/Support/Stopwatch.h"
 
@@ -70,7 +72,9 @@ public:
     return run(pushFilters, query);
   }
 
-  mlir::MLIRContext mlir{mlir::MLIRContext::Threading::DISABLED};
+  const std::shared_ptr<SharedContext> shared =
+      std::make_shared<SharedContext>();
+  mlir::MLIRContext &mlir = shared->mlir;
   mlir::PassManager lower{&mlir};
   /// By their statements. They hold IR, and so end with the context.
   RecentCache<std::shared_ptr<PlanFamily>> families{kMostFamilies};
@@ -106,6 +110,8 @@ Compiler::bind(const frontend::StatementPtr &statement,
   constexpr size_t kLoadOfStatement = size_t{16} << 10;
   constexpr size_t kLoadOfCharacter = 32;
   if (!context || contextLoad > kMostLoad) {
+    context.reset();
+    const ForkGuard noFork;
     context = std::make_unique<Context>();
     contextLoad = 0;
   }
@@ -114,6 +120,7 @@ Compiler::bind(const frontend::StatementPtr &statement,
   for (const Value &parameter : parameters)
     if (parameter.type().isString())
       contextLoad += parameter.datum().text().size();
+  const std::scoped_lock lock(context->shared->mutex);
   return frontend::bind(statement, parameters, environment, context->mlir);
 }
 
@@ -127,6 +134,7 @@ Compiler::compile(BoundQuery query, bool useCodeCache, Timings &timings,
 Expected<std::shared_ptr<const runtime::Plan>>
 Compiler::compileAgain(const std::string &statement, BoundQuery query,
                        Timings &timings) {
+  const std::scoped_lock lock(context->shared->mutex);
   if (!context->families.find(statement))
     context->families.insert(statement, std::make_shared<PlanFamily>(), 1);
   PlanFamily &family = **context->families.find(statement);
@@ -149,6 +157,7 @@ void Compiler::forgetPlans() {
 Expected<std::shared_ptr<const runtime::Plan>>
 Compiler::compileInto(PlanFamily *family, BoundQuery query, bool useCodeCache,
                       Timings &timings, Explanation *explanation) {
+  const std::scoped_lock lock(context->shared->mutex);
   {
     const Stopwatch watch(timings.planning);
     if (std::optional<Error> error =
@@ -158,20 +167,29 @@ Compiler::compileInto(PlanFamily *family, BoundQuery query, bool useCodeCache,
       describePipelines(*query.module, *explanation);
   }
   const Stopwatch watch(timings.compiling);
+  Expected<std::vector<KernelPtr>> kernels = linkKernels(query);
+  if (!kernels)
+    return kernels.error();
   mlir::SymbolTable functions(*query.module);
   Expected<std::vector<PipelineCode>> code =
       generateCode(planOf(*query.module), functions, useCodeCache);
   if (!code)
     return code.error();
-  auto plan = std::make_shared<const runtime::Plan>(
-      assemblePlan(planOf(*query.module), functions, query.tables, *code));
+  using Owners = std::pair<std::shared_ptr<const void>, std::vector<KernelPtr>>;
+  if (!kernels->empty())
+    for (PipelineCode &pipeline : *code)
+      pipeline.owner = std::make_shared<Owners>(pipeline.owner, *kernels);
+  const auto kept = std::make_shared<KeptQuery>(
+      KeptQuery{context->shared, std::move(query), useCodeCache});
+  auto plan = std::make_shared<const runtime::Plan>(assemblePlan(kept, *code));
   if (family)
-    family->keep(std::move(query), std::move(*code));
+    family->keep(kept, std::move(*code));
   return plan;
 }
 
 Expected<Explanation> Compiler::explain(BoundQuery query, Timings &timings) {
   const Stopwatch watch(timings.planning);
+  const std::scoped_lock lock(context->shared->mutex);
   Explanation explanation;
   if (std::optional<Error> error =
           context->prepare(query, Stage::Rel, &explanation))
@@ -180,9 +198,15 @@ Expected<Explanation> Compiler::explain(BoundQuery query, Timings &timings) {
 }
 
 Expected<std::string> Compiler::emit(BoundQuery query, Stage stage) {
+  const std::scoped_lock lock(context->shared->mutex);
   if (std::optional<Error> error = context->prepare(query, stage))
     return *error;
-  if (stage >= Stage::MlirLlvm) {
+  if (stage < Stage::MlirLlvm) {
+    if (std::optional<Error> error = showKernels(query))
+      return *error;
+  } else {
+    if (Expected<std::vector<KernelPtr>> kernels = linkKernels(query); !kernels)
+      return kernels.error();
     uint64_t rows = 0;
     for (auto run : runsOf(planOf(*query.module)))
       rows = std::max(rows, run.getRows());

@@ -1,4 +1,5 @@
 add_mlir_library(PlaitFunctions
+  KernelCompilation.cpp
   LoadedKernel.cpp
   MapKernel.cpp
   Toy.cpp

@@ -71,8 +71,8 @@ Expected<LoadedKernel> LoadedKernel::load(KernelPtr kernel, bool optimize) {
 std::optional<Error>
 LoadedKernel::run(int64_t count, void *const *columns,
                   const std::atomic<bool> &cancelled) const {
-  const std::unique_ptr<std::byte[]> scratch(
-      new (std::nothrow) std::byte[kernel->scratchBytes]);
+  const std::unique_ptr<abi::Line[]> scratch(new (
+      std::nothrow) abi::Line[kernel->scratchBytes / sizeof(abi::Line) + 1]);
   if (!scratch)
     return Error("out of memory: the function's tensors take " +
                  std::to_string(kernel->scratchBytes) + " bytes");

@@ -21,8 +21,8 @@ public:
       : source(std::move(source)) {}
 
   Expected<KernelPtr> specialize(std::span<const TensorArgument> tensors,
-                                 bool manyRows) const override {
-    std::string key = manyRows ? "many" : "one";
+                                 Caller caller) const override {
+    std::string key = std::to_string(static_cast<int>(caller));
     for (const TensorArgument &tensor : tensors)
       key += mlir::toy::spell(tensor.shape) + (tensor.isSingle ? "f" : "d");
     const ForkGuard noFork;
@@ -31,10 +31,10 @@ public:
       return *cached;
 
     ToyCompilation compilation(*source);
-    compilation.enter(name, tensors);
+    compilation.enter(name, tensors, caller);
     compilation.specialize();
     compilation.lowerToAffine(/*optimize=*/true);
-    compilation.lowerToLlvm(manyRows);
+    compilation.lowerToLlvm(/*manyRows=*/caller != Caller::OneRow);
     Expected<KernelPtr> kernel = compilation.finish();
     if (kernel)
       kernels.insert(key, *kernel, 1);

@@ -1,12 +1,11 @@
 #include "ToyCompilation.h"
 
+#include "plait/Catalog/KernelAbi.h"
 #include "plait/Conversion/TensorPasses.h"
 #include "plait/Dialect/Toy/IR/Shapes.h"
 #include "plait/Dialect/Toy/Transforms/Passes.h"
-#include "plait/Jit/Unit.h"
 #include "plait/Support/Text.h"
 
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Transforms/Passes.h"
@@ -22,14 +21,8 @@ namespace ir = mlir::toy;
 ToyCompilation::ToyCompilation(const ToySource &source) : source(source) {
   mlir::DialectRegistry registry;
   registry.insert<ir::ToyDialect>();
-  mlir::kernel::registerKernelDialects(registry);
-  jit::registerTranslations(registry);
   context.appendDialectRegistry(registry);
-  context.printOpOnDiagnostic(false);
-  context.getDiagEngine().registerHandler([this](mlir::Diagnostic &found) {
-    if (!error && found.getSeverity() == mlir::DiagnosticSeverity::Error)
-      error.emplace(describe(found.str(), found.getLocation()));
-  });
+  verifies |= source.isMlir;
 
   if (source.isMlir) {
     generated.module = mlir::parseSourceString<mlir::ModuleOp>(
@@ -72,23 +65,14 @@ std::string ToyCompilation::describe(const std::string &message,
   return text;
 }
 
-void ToyCompilation::run(
-    llvm::function_ref<void(mlir::PassManager &)> addPasses) {
-  if (error)
-    return;
-  mlir::PassManager passes(&context);
-  passes.enableVerifier(source.isMlir || jit::verifiesIr());
-  addPasses(passes);
-  if (failed(passes.run(*generated.module)) && !error)
-    error.emplace("internal error: a pass failed");
-}
-
 void ToyCompilation::enter(const std::string &function,
-                           std::span<const TensorArgument> tensors) {
+                           std::span<const TensorArgument> tensors,
+                           Caller caller) {
   if (error)
     return;
   llvm::SmallVector<mlir::Type> types;
   std::string identity = source.text;
+  isInQuery = caller == Caller::Query;
   for (const TensorArgument &tensor : tensors) {
     types.push_back(ir::tensorType(&context, tensor.shape));
     identity += ir::spell(tensor.shape) + (tensor.isSingle ? "f" : "d");
@@ -184,53 +168,22 @@ void ToyCompilation::specialize() {
 void ToyCompilation::lowerToAffine(bool optimize) {
   if (error)
     return;
-  for (const mlir::Type type :
-       generated.module->lookupSymbol<ir::FuncOp>(kernel.name).getResultTypes())
-    kernel.results.push_back(cast<mlir::ShapedType>(type).getShape());
+  auto entry = generated.module->lookupSymbol<ir::FuncOp>(kernel.name);
+  llvm::SmallVector<mlir::kernel::PassedTensor> passed(entry.getNumArguments());
+  for (const mlir::Type type : entry.getResultTypes()) {
+    const auto tensor = cast<mlir::ShapedType>(type);
+    kernel.results.push_back(tensor.getShape());
+    passed.push_back(
+        {tensor.getNumElements(), tensor.getNumElements() <= abi::kMostSpread});
+  }
+  if (isInQuery) {
+    mlir::kernel::layOutColumns(entry, passed);
+    kernel.source = std::move(*print());
+  }
   run([&](mlir::PassManager &passes) {
     passes.addPass(mlir::kernel::createConvertToyToLinalg());
     mlir::kernel::buildLinalgToAffinePipeline(passes, optimize);
   });
-}
-
-void ToyCompilation::lowerToLlvm(bool manyRows) {
-  run([&](mlir::PassManager &passes) {
-    mlir::kernel::buildAffineToLLVMPipeline(passes, manyRows);
-  });
-}
-
-Expected<std::string> ToyCompilation::print() {
-  if (error)
-    return *error;
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  generated.module->print(stream, mlir::OpPrintingFlags().assumeVerified());
-  return text.ends_with('\n') ? text : text + '\n';
-}
-
-Expected<KernelPtr> ToyCompilation::finish() {
-  if (error)
-    return *error;
-  const mlir::ModuleOp module = *generated.module;
-  const auto info = mlir::kernel::KernelInfo::of(module);
-  kernel.scratchBytes = info.scratchBytes;
-  for (const mlir::NameLoc raised : info.errors)
-    kernel.errors.push_back(
-        describe(raised.getName().str(), raised.getChildLoc()));
-  module->setDiscardableAttrs(llvm::ArrayRef<mlir::NamedAttribute>());
-
-  // Several kernels may come to share a module.
-  const auto own = [&](llvm::StringRef name) {
-    return (kernel.name + "." + name).str();
-  };
-  module->walk([&](mlir::Operation *op) {
-    if (auto global = dyn_cast<mlir::LLVM::GlobalOp>(op))
-      global.setSymName(own(global.getSymName()));
-    if (auto use = dyn_cast<mlir::LLVM::AddressOfOp>(op))
-      use.setGlobalName(own(use.getGlobalName()));
-  });
-  kernel.code = std::move(*print());
-  return std::make_shared<const CompiledKernel>(std::move(kernel));
 }
 
 } // namespace plait::engine

@@ -10,9 +10,9 @@ func.func @f(%x: !sql.double) {
 
 module @k attributes {kernel.errors = [], kernel.scratch_bytes = 0} {}
 
-func.func @argument(%x: !sql.text) {
-  // expected-error @+1 {{cannot pass '!sql.text'}}
-  %0 = sql.invoke @k(%x) lengths [] : (!sql.text) -> !sql.double
+func.func @argument(%x: !sql.date) {
+  // expected-error @+1 {{cannot pass '!sql.date'}}
+  %0 = sql.invoke @k(%x) lengths [] : (!sql.date) -> !sql.double
   return
 }
 
@@ -23,7 +23,7 @@ func.func @lengths(%x: !sql.double) {
 }
 
 func.func @result(%x: !sql.double) {
-  // expected-error @+1 {{cannot give '!sql.text'}}
-  %0 = sql.invoke @k(%x) lengths [] : (!sql.double) -> !sql.text
+  // expected-error @+1 {{cannot give '!sql.date'}}
+  %0 = sql.invoke @k(%x) lengths [] : (!sql.double) -> !sql.date
   return
 }

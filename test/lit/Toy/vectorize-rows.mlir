@@ -1,7 +1,7 @@
 // RUN: plait-opt %s --kernel-pin-buffers --kernel-vectorize-rows=lanes=4 | FileCheck %s
 
 // CHECK-LABEL: func.func @branch(
-// CHECK-SAME:    memref<vector<4xf64>>, %{{.*}}: memref<vector<4xf64>> {kernel.result})
+// CHECK-SAME:    memref<4xf64>, %{{.*}}: memref<4xf64> {kernel.result})
 // CHECK:         %[[TAKEN:.*]] = arith.cmpf ogt, {{.*}} : vector<4xf64>
 // CHECK:         %[[ANY:.*]] = vector.reduction <or>
 // CHECK:         %[[THEN:.*]] = scf.if %[[ANY]]

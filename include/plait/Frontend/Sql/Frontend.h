@@ -2,7 +2,7 @@
 
 #include "plait/Catalog/FileRequest.h"
 #include "plait/Catalog/TableSet.h"
-#include "plait/Catalog/TensorFunction.h"
+#include "plait/Catalog/UserFunction.h"
 #include "plait/Frontend/Sql/Parser.h"
 #include "plait/Frontend/Sql/Rules.h"
 
@@ -61,7 +61,7 @@ public:
   virtual Expected<Cells> evaluate(BoundQuery query) = 0;
 
   /// One made by CREATE FUNCTION, or null.
-  virtual TensorFunctionPtr findFunction(const std::string &name) { return {}; }
+  virtual UserFunctionPtr findFunction(const std::string &name) { return {}; }
   virtual std::vector<std::string> functionNames() { return {}; }
   /// Of the first list in a column that is not NULL.
   virtual std::optional<int64_t> firstLength(const Table &table,
@@ -89,6 +89,9 @@ struct BoundQuery {
   Schema schema;
   /// Whether it holds the current time as a constant, and so cannot be reused.
   bool readsClock = false;
+  /// Each has an empty module of its name in `module`, for the compiler to
+  /// fill.
+  KernelRecipes kernels;
 };
 
 struct CreateTable {

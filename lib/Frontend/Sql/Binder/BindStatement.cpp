@@ -91,7 +91,7 @@ BoundQuery Binder::finish(Rows rows) {
   const Columns columns = relations.compute(rows.relation, rows.outputs);
   relations.output(rows.relation, columns, names);
   return {std::move(module), std::move(tables), std::move(schema),
-          now.has_value()};
+          now.has_value(), std::move(kernels)};
 }
 
 void Binder::checkDistinctNames(const Rows &rows) {

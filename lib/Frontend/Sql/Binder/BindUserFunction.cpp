@@ -2,7 +2,6 @@
 
 #include "plait/Support/Nested.h"
 
-#include "mlir/Parser/Parser.h"
 #include "llvm/Support/InterleavedRange.h"
 
 namespace plait::frontend {
@@ -61,19 +60,6 @@ std::optional<int64_t> lengthOf(sql::LiteralAttr literal) {
   return Nested(literal.getValue().type(), literal.getDatum()).size();
 }
 
-/// The length of an array, where the query's text shows it.
-std::optional<int64_t> evidentLength(Scalar array) {
-  if (typeOf(array).id == TypeId::Array)
-    return typeOf(array).length;
-  if (auto cast = array.getDefiningOp<sql::CastOp>())
-    return typeOf(cast.getInput()).isSequence() ? evidentLength(cast.getInput())
-                                                : std::nullopt;
-  if (auto call = array.getDefiningOp<sql::CallOp>();
-      call && call.getCallee() == "list_value")
-    return call.getInputs().size();
-  return lengthOf(sql::asLiteral(array));
-}
-
 /// The type of a result, whose tensors' shapes it takes from `shapes`.
 LogicalType resultType(ScalarBuilder &b, const TensorSlot &slot,
                        ArrayRef<TensorShape> &shapes) {
@@ -107,10 +93,20 @@ std::string spell(const TensorSlot &slot) {
 
 } // namespace
 
-/// One for each parameter, in their order.
-Scalars Binder::bindArguments(const ast::Call &call, const Expr &expr,
-                              const TensorFunction &function, Scope &scope) {
-  Scalars arguments;
+std::optional<int64_t> Binder::evidentLength(Scalar array) {
+  if (typeOf(array).id == TypeId::Array)
+    return typeOf(array).length;
+  if (auto cast = array.getDefiningOp<sql::CastOp>())
+    return typeOf(cast.getInput()).isSequence() ? evidentLength(cast.getInput())
+                                                : std::nullopt;
+  if (auto call = array.getDefiningOp<sql::CallOp>();
+      call && call.getCallee() == "list_value")
+    return call.getInputs().size();
+  return lengthOf(sql::asLiteral(array));
+}
+
+Scalars Binder::bindPositional(const ast::Call &call, const Expr &expr,
+                               Scope &scope) {
   std::vector<Output> spread;
   if (call.star)
     expandStar({.table = {.location = expr.location}}, scope, spread);
@@ -120,32 +116,30 @@ Scalars Binder::bindArguments(const ast::Call &call, const Expr &expr,
     else if (!call.names.contains(i))
       spread.push_back({"", bind(*operand, scope)});
   }
-  for (const Output &output : spread)
-    arguments.push_back(output.value);
-  const size_t count = function.parameters.size();
-  if (arguments.size() + call.names.size() != count)
-    reporter.fail(inQuotes(function.name) + " takes " +
-                  counted(count, "argument") + ", not " +
-                  Twine(arguments.size() + call.names.size()));
-  arguments.resize(count);
+  return llvm::map_to_vector<4>(
+      spread, [](const Output &output) { return output.value; });
+}
 
-  std::vector<std::string> names;
-  names.reserve(count);
-  for (const TensorSlot &parameter : function.parameters)
-    names.push_back(parameter.name);
+Scalars Binder::bindNamed(const ast::Call &call, const Expr &expr, Scope &scope,
+                          const std::string &function,
+                          const std::vector<std::string> &parameters,
+                          const std::string &hint) {
+  Scalars arguments(parameters.size());
   for (const auto &[i, name] : call.names) {
-    auto found = llvm::find(names, name.text);
-    if (found == names.end())
-      found = llvm::find_if(names, [&](const std::string &known) {
+    auto found = llvm::find(parameters, name.text);
+    if (found == parameters.end())
+      found = llvm::find_if(parameters, [&](const std::string &known) {
         return foldCase(known) == foldCase(name.text);
       });
-    if (found == names.end())
-      reporter.fail(name.location,
-                    inQuotes(function.name) + " has no parameter " +
-                        inQuotes(name.text) + suggestion(name.text, names));
-    else if (std::exchange(arguments[found - names.begin()],
+    if (found == parameters.end())
+      reporter.fail(name.location, inQuotes(function) + " has no parameter " +
+                                       inQuotes(name.text) +
+                                       suggestion(name.text, parameters) +
+                                       hint);
+    else if (std::exchange(arguments[found - parameters.begin()],
                            bind(*expr.operands[i], scope)))
-      reporter.fail(name.location, inQuotes(name.text) + " is given twice");
+      reporter.fail(name.location,
+                    inQuotes(name.text) + " is given twice" + hint);
   }
   return arguments;
 }
@@ -173,28 +167,20 @@ std::optional<int64_t> Binder::sampleLength(Scalar list, bool readDirectly) {
   return length;
 }
 
-/// Puts a kernel into the query's module, as a module named after it.
-void Binder::addKernel(const CompiledKernel &kernel) {
-  if (module->lookupSymbol(kernel.name))
-    return;
-  mlir::MLIRContext *context = module->getContext();
-  auto code = mlir::parseSourceString<mlir::ModuleOp>(
-      kernel.code, mlir::ParserConfig(context, /*verifyAfterParse=*/false));
-  if (!code)
-    return reporter.fail("internal error: a kernel does not parse");
-  mlir::Builder builder(context);
-  code->setSymName(kernel.name);
-  code.get()->setAttr(sql::InvokeOp::kScratchBytes,
-                      builder.getI64IntegerAttr(kernel.scratchBytes));
-  code.get()->setAttr(
-      sql::InvokeOp::kErrors,
-      builder.getStrArrayAttr(llvm::to_vector_of<StringRef>(kernel.errors)));
-  module->push_back(code.release());
+Scalar Binder::invoke(KernelRecipe kernel, LogicalType type,
+                      ArrayRef<Scalar> inputs, ArrayRef<int64_t> lengths) {
+  if (const std::optional<std::string> excess = type.excess())
+    return scalars.fail(*excess);
+  const std::string name = kernel.name;
+  if (kernels.try_emplace(name, std::move(kernel)).second)
+    module->push_back(mlir::ModuleOp::create(reporter.loc(), name));
+  return scalars.make<sql::InvokeOp>(scalars.irType(type), StringRef(name),
+                                     inputs, lengths);
 }
 
 Scalar Binder::bindUserCall(const ast::Call &call, const Expr &expr,
                             Scope &scope) {
-  const TensorFunctionPtr function = environment.findFunction(call.name);
+  const UserFunctionPtr function = environment.findFunction(call.name);
   if (!function && call.names.empty() && call.spreads.empty())
     return {};
   if (!function)
@@ -205,11 +191,29 @@ Scalar Binder::bindUserCall(const ast::Call &call, const Expr &expr,
   if (call.distinct || call.filter)
     return scalars.fail(call.name +
                         " is no aggregate, so it takes no DISTINCT or FILTER");
-  const Scalars arguments = bindArguments(call, expr, *function, scope);
+  return function->model ? bindModelCall(call, expr, scope, *function)
+                         : bindToyCall(call, expr, scope, *function->toy);
+}
+
+Scalar Binder::bindToyCall(const ast::Call &call, const Expr &expr,
+                           Scope &scope, const TensorFunction &function) {
+  const Scalars positional = bindPositional(call, expr, scope);
+  std::vector<std::string> names;
+  names.reserve(function.parameters.size());
+  for (const TensorSlot &parameter : function.parameters)
+    names.push_back(parameter.name);
+  if (positional.size() + call.names.size() != names.size())
+    reporter.fail(inQuotes(function.name) + " takes " +
+                  counted(names.size(), "argument") + ", not " +
+                  Twine(positional.size() + call.names.size()));
+  Scalars arguments = bindNamed(call, expr, scope, function.name, names, "");
+  for (auto [argument, value, name] : llvm::zip(arguments, positional, names))
+    if (std::exchange(argument, value))
+      reporter.fail(inQuotes(name) + " is given twice");
   if (reporter.failure())
     return scalars.null();
   std::vector<Tensor> tensors;
-  for (const auto [argument, slot] : llvm::zip(arguments, function->parameters))
+  for (const auto [argument, slot] : llvm::zip(arguments, function.parameters))
     flatten(scalars, argument, slot, tensors);
 
   // A kernel is made for one length of each array, and checks it on every row.
@@ -242,40 +246,44 @@ Scalar Binder::bindUserCall(const ast::Call &call, const Expr &expr,
   if (reporter.failure())
     return scalars.null();
 
-  Expected<KernelPtr> kernel = function->specialize(shapes, /*manyRows=*/true);
+  Expected<KernelPtr> kernel = function.specialize(shapes, Caller::Query);
   if (!kernel)
     return scalars.fail(kernel.error().what());
   if ((*kernel)->prints)
-    return scalars.fail(inQuotes(function->name) +
+    return scalars.fail(inQuotes(function.name) +
                         " prints, which a function in a query cannot do");
   ArrayRef<TensorShape> results = (*kernel)->results;
-  const LogicalType type = resultType(scalars, *function->result, results);
-  if (const std::optional<std::string> excess = type.excess())
-    return scalars.fail(*excess);
-  addKernel(**kernel);
-  return scalars.make<sql::InvokeOp>(scalars.irType(type),
-                                     StringRef((*kernel)->name), inputs,
-                                     ArrayRef(lengths));
+  const KernelPtr made = *kernel;
+  return invoke({made->name, [made](const auto &) { return made->source; },
+                 [made](const auto &) { return made; }},
+                resultType(scalars, *function.result, results), inputs,
+                lengths);
 }
 
 /// Nothing unless `table` names a function, and no table.
 std::optional<Rows> Binder::describeFunction(const ast::TableRef &table) {
   const Name *name = std::get_if<Name>(&table.source);
-  const TensorFunctionPtr function =
+  const UserFunctionPtr function =
       name ? environment.findFunction(name->text) : nullptr;
   if (!function ||
       llvm::any_of(environment.names(), [&](const std::string &known) {
         return foldCase(known) == foldCase(name->text);
       }))
     return std::nullopt;
+  std::vector<std::pair<std::string, std::string>> lines;
+  if (function->model) {
+    lines = describeModel(*function->model);
+  } else {
+    for (const TensorSlot &parameter : function->toy->parameters)
+      lines.emplace_back(parameter.name, spell(parameter));
+    lines.emplace_back("(result)", spell(*function->toy->result));
+  }
   Scalars names;
   Scalars types;
-  for (const TensorSlot &parameter : function->parameters) {
-    names.push_back(scalars.constant(parameter.name));
-    types.push_back(scalars.constant(spell(parameter)));
+  for (const auto &[name, type] : lines) {
+    names.push_back(scalars.constant(name));
+    types.push_back(scalars.constant(type));
   }
-  names.push_back(scalars.constant(std::string("(result)")));
-  types.push_back(scalars.constant(spell(*function->result)));
   return tabulate({names, types}, {"column_name", "column_type"});
 }
 

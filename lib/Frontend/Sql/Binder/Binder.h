@@ -282,11 +282,29 @@ private:
   // BindUserFunction.cpp
   /// Null if `call` is for a built-in function.
   Scalar bindUserCall(const ast::Call &call, const Expr &expr, Scope &scope);
-  Scalars bindArguments(const ast::Call &call, const Expr &expr,
-                        const TensorFunction &function, Scope &scope);
+  /// Those without a name, with the spread ones spelled out.
+  Scalars bindPositional(const ast::Call &call, const Expr &expr, Scope &scope);
+  /// For each parameter, the argument that names it, or null. `hint`
+  /// ends an error's message.
+  Scalars bindNamed(const ast::Call &call, const Expr &expr, Scope &scope,
+                    const std::string &function,
+                    const std::vector<std::string> &parameters,
+                    const std::string &hint);
+  Scalar bindToyCall(const ast::Call &call, const Expr &expr, Scope &scope,
+                     const TensorFunction &function);
+  /// The length of an array, where the query's text shows it.
+  static std::optional<int64_t> evidentLength(Scalar array);
   std::optional<int64_t> sampleLength(Scalar list, bool readDirectly);
-  void addKernel(const CompiledKernel &kernel);
+  Scalar invoke(KernelRecipe kernel, LogicalType type, ArrayRef<Scalar> inputs,
+                ArrayRef<int64_t> lengths);
   std::optional<Rows> describeFunction(const ast::TableRef &table);
+
+  // BindModel.cpp
+  Scalar bindModelCall(const ast::Call &call, const Expr &expr, Scope &scope,
+                       const UserFunction &function);
+  /// The name and the type of each input, and then of the result.
+  static std::vector<std::pair<std::string, std::string>>
+  describeModel(const ModelFunction &model);
 
   // BindGroupBy.cpp
   Scalar bindGroupKey(const Expr &expr, Scope &scope, ArrayRef<Output> outputs);
@@ -303,6 +321,7 @@ private:
   RelationBuilder relations;
 
   TableSet tables;
+  KernelRecipes kernels;
   llvm::DenseMap<const Table *, StringRef> tableKeys;
   /// Each name is looked up once: a stream cannot be asked for twice.
   llvm::StringMap<Environment::Entry> entries;

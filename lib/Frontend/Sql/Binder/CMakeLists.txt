@@ -9,6 +9,7 @@ add_mlir_library(PlaitSqlFrontend
   BindFiles.cpp
   BindFrom.cpp
   BindGroupBy.cpp
+  BindModel.cpp
   BindPivot.cpp
   BindQuery.cpp
   BindRecursive.cpp
