@@ -114,6 +114,8 @@ engine::Cells Connection::State::analyze(Call &call,
   engine::Cells lines;
   drawOperators(plan, &measured, lines);
   drawTimes(plan, seconds, call.timings, lines);
+  if (const uint64_t bytes = measured.profile.spilledBytes; bytes > 0)
+    lines.push_back({std::format("Spilled {}", spellByteSize(bytes))});
   return lines;
 }
 

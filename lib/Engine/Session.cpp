@@ -29,6 +29,17 @@ static std::string planKey(const Connection::State::Call &call) {
   return key;
 }
 
+static std::vector<ColumnOrigin>
+foreignOrigins(const BoundQuery &query, const engine::Namespace &names) {
+  std::vector<ColumnOrigin> origins = engine::originsOf(query);
+  origins.resize(query.schema.size());
+  for (ColumnOrigin &origin : origins)
+    if (const auto *entry = names.find(origin.table);
+        entry && entry->kind != Kind::Registered)
+      origin = {};
+  return origins;
+}
+
 Connection::State::State(const Options &options) : settings(options, *memory) {}
 
 std::vector<Connection::State::Call> Connection::State::parse(Script script) {
@@ -61,6 +72,8 @@ Stream Connection::State::start(Call call, std::optional<uint64_t> wanted) {
       if (const auto query = prepare(call, environment)) {
         for (const Field &field : query->schema)
           stream->columns.push_back({field.name, field.type, settings.zone});
+        for (size_t i = 0; i < query->origins.size(); ++i)
+          stream->columns.at(i).origin = query->origins[i];
         stream->execution = createExecution(call, *query);
       }
     });
@@ -157,10 +170,12 @@ Connection::State::prepare(Call &call,
           const bool lasts = settings.codeCache &&
                              !environment.readsOutside() &&
                              !statement.readsClock && key.size() <= kLongestKey;
+          auto origins = foreignOrigins(statement, names);
           CompiledQuery query =
               lasts && !call.script->parameters.empty()
                   ? compileAgain(call, std::forward<T>(statement))
                   : compile(call, std::forward<T>(statement));
+          query.origins = std::move(origins);
           if (lasts)
             plans.insert(key, query, query.plan->steps.size());
           return query;
@@ -239,7 +254,8 @@ Connection::State::createExecution(const Call &call,
                                    const CompiledQuery &query) {
   auto execution = std::make_unique<runtime::Execution>(
       query.plan, std::make_unique<runtime::Query>(memory, call.cancel,
-                                                   settings.threads->count()));
+                                                   settings.threads->count(),
+                                                   settings.tempDirectory));
   execution->reportProgressTo(progress);
   return execution;
 }

@@ -5,7 +5,10 @@
 #include "plait/Support/Text.h"
 #include "plait/Support/TimeZone.h"
 
+#include <unistd.h>
+
 #include <cmath>
+#include <filesystem>
 #include <format>
 
 namespace plait::engine {
@@ -40,6 +43,7 @@ Settings::Settings(Options options, MemoryAccount &memory)
     : options(std::move(options)), memory(memory) {
   setThreads(std::nullopt);
   setMemoryLimit(std::nullopt);
+  setTempDirectory(std::nullopt);
 }
 
 void Settings::set(const std::string &name, const std::optional<Value> &value) {
@@ -53,14 +57,14 @@ void Settings::set(const std::string &name, const std::optional<Value> &value) {
   } else if (key == "file_cache") {
     fileCache = asSwitch(key, value);
   } else if (key == "temp_directory") {
-    throw Error("spilling to a temp_directory is not implemented");
+    setTempDirectory(value);
   } else if (key == "timezone") {
     zone = value ? zoneOf(*value) : nullptr;
   } else {
-    throw Error(
-        std::format("unknown setting \"{}\"{}", name,
-                    suggestion(name, {"threads", "memory_limit", "code_cache",
-                                      "file_cache", "timezone"})));
+    throw Error(std::format(
+        "unknown setting \"{}\"{}", name,
+        suggestion(name, {"threads", "memory_limit", "code_cache", "file_cache",
+                          "temp_directory", "timezone"})));
   }
 }
 
@@ -82,6 +86,17 @@ void Settings::setMemoryLimit(const std::optional<Value> &value) {
     memory.setLimit(platform::usableMemory() / 5 * 4);
   else
     memory.setLimit(parseByteSize(options.memoryLimit));
+}
+
+void Settings::setTempDirectory(const std::optional<Value> &value) {
+  // /tmp is often held in memory.
+  const char *usual = access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
+  const char *preferred = std::getenv("TMPDIR");
+  const std::string path = value                     ? value->str()
+                           : preferred && *preferred ? preferred
+                                                     : usual;
+  tempDirectory =
+      path.empty() ? path : std::filesystem::absolute(path).string();
 }
 
 } // namespace plait::engine

@@ -20,12 +20,15 @@ public:
   bool codeCache = true;
   /// Read before a statement takes the connection's lock.
   std::atomic<bool> fileCache = true;
+  /// Empty where nothing may spill.
+  std::string tempDirectory;
   /// Null for UTC.
   const TimeZone *zone = nullptr;
 
 private:
   void setThreads(const std::optional<Value> &value);
   void setMemoryLimit(const std::optional<Value> &value);
+  void setTempDirectory(const std::optional<Value> &value);
 
   Options options;
   MemoryAccount &memory;

@@ -14,23 +14,30 @@ BatchShare::BatchShare(const Formats &formats, MemoryAccount &memory)
 void SegmentShare::keep(size_t begin, size_t end) {
   if (segments.empty() || segments.back().morsel != morsel ||
       segments.back().rows->size() + (end - begin) > kChunkRows)
-    segments.push_back({morsel, createChunk(formats, query.sharedMemory())});
+    segments.push_back({morsel, createChunk(formats, memory)});
   appendRows(*segments.back().rows, staged, begin, end);
+  rowsInSegments += end - begin;
 }
 
 std::vector<ChunkPtr>
 SegmentShare::takeInOrder(const std::vector<SegmentShare *> &shares,
                           uint64_t lastMorsel) {
   std::vector<Segment> all;
-  for (SegmentShare *share : shares)
-    std::ranges::move(std::exchange(share->segments, {}),
-                      std::back_inserter(all));
+  for (SegmentShare *share : shares) {
+    std::vector<Segment> &own = share->segments;
+    const auto end =
+        std::ranges::upper_bound(own, lastMorsel, {}, &Segment::morsel);
+    for (Segment &segment : std::span(own.begin(), end)) {
+      share->rowsInSegments -= segment.rows->size();
+      all.push_back(std::move(segment));
+    }
+    own.erase(own.begin(), end);
+  }
   std::ranges::stable_sort(all, {}, &Segment::morsel);
   std::vector<ChunkPtr> chunks;
   chunks.reserve(all.size());
   for (Segment &segment : all)
-    if (segment.morsel <= lastMorsel)
-      chunks.push_back(std::move(segment.rows));
+    chunks.push_back(std::move(segment.rows));
   return chunks;
 }
 

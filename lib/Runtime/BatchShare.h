@@ -33,11 +33,15 @@ struct Segment {
 /// A share that keeps rows, and remembers where in the source they were.
 class SegmentShare : public BatchShare {
 public:
-  SegmentShare(const Formats &formats, Query &query)
-      : BatchShare(formats, query.memory()), formats(formats), query(query) {}
+  SegmentShare(const Formats &formats, Query &query,
+               std::shared_ptr<MemoryAccount> memory)
+      : BatchShare(formats, query.memory()), formats(formats), query(query),
+        memory(std::move(memory)) {}
+
+  size_t heldRows() const { return rowsInSegments; }
 
   /// Removes the rows of all shares, and puts them in their source's order.
-  /// Those after `lastMorsel` are dropped.
+  /// Those after `lastMorsel` stay.
   static std::vector<ChunkPtr>
   takeInOrder(const std::vector<SegmentShare *> &shares,
               uint64_t lastMorsel = UINT64_MAX);
@@ -48,7 +52,9 @@ protected:
 
   const Formats &formats;
   Query &query;
+  std::shared_ptr<MemoryAccount> memory;
   std::vector<Segment> segments;
+  size_t rowsInSegments = 0;
 };
 
 std::unique_ptr<RowBuffer> createOrderedBuffer(Query &query,

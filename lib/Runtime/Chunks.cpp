@@ -30,6 +30,52 @@ void appendRows(Chunk &to, const Chunk &from, size_t begin, size_t end) {
   to.append({static_cast<int64_t>(end - begin), columns.data()});
 }
 
+Formats formatsOf(const Chunk &chunk) {
+  Formats formats;
+  for (size_t column = 0; column < chunk.columnCount(); ++column)
+    formats.push_back(chunk.format(column));
+  return formats;
+}
+
+/// Empty for a column of another type.
+static std::span<StringView> stringsOf(const Chunk &chunk, size_t column,
+                                       size_t first, size_t count) {
+  if (chunk.format(column).type != PhysicalType::String)
+    return {};
+  return {chunk.values<StringView>(column) + first, count};
+}
+
+static size_t bytesOutside(std::span<const StringView> texts) {
+  size_t bytes = 0;
+  for (const StringView &text : texts)
+    bytes += text.isInline() ? 0 : text.size();
+  return bytes;
+}
+
+size_t bytesOfRows(const Chunk &chunk, size_t begin, size_t end) {
+  size_t bytes = 0;
+  for (size_t column = 0; column < chunk.columnCount(); ++column) {
+    const auto [type, nullable] = chunk.format(column);
+    bytes += (end - begin) * (byteWidth(type) + (nullable ? 1 : 0)) +
+             bytesOutside(stringsOf(chunk, column, begin, end - begin));
+  }
+  return bytes;
+}
+
+void keepStrings(Chunk &chunk, size_t first, size_t count, size_t columns,
+                 Arena &arena) {
+  for (size_t column = 0; column < columns; ++column) {
+    const std::span<StringView> texts = stringsOf(chunk, column, first, count);
+    char *next = arena.allocate(bytesOutside(texts));
+    for (StringView &text : texts) {
+      if (text.isInline())
+        continue;
+      std::memcpy(next, text.data(), text.size());
+      text = StringView({std::exchange(next, next + text.size()), text.size()});
+    }
+  }
+}
+
 std::unique_ptr<Scan> scanChunks(const std::vector<ChunkPtr> &chunks) {
   auto scan = std::make_unique<SpanScan>(
       chunks.empty() ? 0 : chunks.front()->columnCount(),

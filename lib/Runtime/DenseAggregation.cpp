@@ -5,10 +5,12 @@
 namespace plait::runtime {
 namespace {
 
-struct DenseShare final : Share {
+struct DenseShare final : StringShare {
+  using StringShare::StringShare;
+
   void *view() override { return &table; }
 
-  Buffer memory;
+  Buffer places;
   abi::GroupTable table;
 };
 
@@ -26,22 +28,24 @@ public:
     groups.resize(divideRoundingUp(places, kPlacesPerTask));
     forEachPiece(query, places, kPlacesPerTask, [&](size_t begin, size_t end) {
       groups[begin / kPlacesPerTask] =
-          mergePlaces(shares, begin * rows.size, end * rows.size);
+          mergePlaces(shares, begin * rows.shape.size, end * rows.shape.size);
     });
-    merged = std::move(shares.front()->memory);
+    merged = std::move(shares.front()->places);
+    for (DenseShare *share : shares)
+      strings.push_back(share->takeStrings());
     dropShares();
   }
 
   std::unique_ptr<Scan> scan() const override {
-    return scanRows(groups, rows.size);
+    return scanRows(groups, rows.shape.size);
   }
 
 private:
   std::unique_ptr<Share> createShare() override {
-    auto share = std::make_unique<DenseShare>();
-    share->memory = Buffer::zeroed(query.memory(), places * rows.size);
-    share->table.rows = share->memory.data();
-    *share->memory.data<abi::Word>() = alwaysExists ? 1 : 0;
+    auto share = std::make_unique<DenseShare>(query.memory());
+    share->places = Buffer::zeroed(query.memory(), places * rows.shape.size);
+    share->table.rows = share->places.data();
+    *share->places.data<abi::Word>() = alwaysExists ? 1 : 0;
     return share;
   }
 
@@ -51,7 +55,7 @@ private:
                       size_t end) const {
     std::byte *const first = shares.front()->table.rows + begin;
     std::byte *kept = first;
-    for (size_t offset = begin; offset != end; offset += rows.size) {
+    for (size_t offset = begin; offset != end; offset += rows.shape.size) {
       bool exists = false;
       for (const DenseShare *share : shares) {
         const std::byte *row = share->table.rows + offset;
@@ -60,9 +64,9 @@ private:
         if (std::exchange(exists, true))
           rows.tryMerge(kept, row);
         else
-          copyRow(kept, row, rows.size);
+          copyRow(kept, row, rows.shape.size);
       }
-      kept += exists ? rows.size : 0;
+      kept += exists ? rows.shape.size : 0;
     }
     return {first, kept};
   }
@@ -71,6 +75,7 @@ private:
   size_t places;
   bool alwaysExists;
   Buffer merged;
+  std::vector<Arena> strings;
   std::vector<RowSpan> groups;
 };
 

@@ -20,7 +20,7 @@ DistinctRows::keepNew(const std::vector<ChunkPtr> &chunks) {
   std::vector<ChunkPtr> kept;
   for (const ChunkPtr &chunk : chunks) {
     query.throwIfStopped();
-    const auto fresh = createChunk(formats, query.sharedMemory());
+    const auto fresh = createChunk(formats, query.strictMemory());
     for (size_t row = 0; row < chunk->size(); ++row) {
       if (2 * count >= capacity)
         grow();
@@ -69,7 +69,7 @@ DistinctRows::Entry &DistinctRows::find(const Entry &wanted) const {
 void DistinctRows::grow() {
   const size_t larger = std::max<size_t>(2 * capacity, 64);
   const Buffer old = std::exchange(
-      entries, Buffer::zeroed(query.memory(), larger * sizeof(Entry)));
+      entries, Buffer::zeroed(*query.strictMemory(), larger * sizeof(Entry)));
   for (const Entry &entry :
        std::span(old.data<Entry>(), std::exchange(capacity, larger)))
     if (entry.chunk)

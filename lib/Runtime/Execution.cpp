@@ -4,6 +4,7 @@
 #include "PipelineRun.h"
 #include "plait/Runtime/HashJoin.h"
 #include "plait/Support/Stopwatch.h"
+#include "plait/Support/Throwing.h"
 
 namespace plait::runtime {
 namespace {
@@ -25,6 +26,7 @@ private:
 
 struct StateFactory {
   Query &query;
+  bool &hashesGroups;
 
   std::unique_ptr<State> operator()(const Plan::Join &join) const {
     return std::make_unique<HashJoin>(query, join);
@@ -33,6 +35,10 @@ struct StateFactory {
     return createHashAggregation(query, groups.rows);
   }
   std::unique_ptr<State> operator()(const Plan::DenseGroups &groups) const {
+    hashesGroups = !query.canAfford(groups.places * groups.rows.shape.size *
+                                    query.workerCount());
+    if (hashesGroups)
+      return createHashAggregation(query, groups.rows);
     return createDenseAggregation(query, groups.rows, groups.places);
   }
   std::unique_ptr<State> operator()(const Plan::PlainGroup &group) const {
@@ -88,6 +94,23 @@ Execution::Execution(std::shared_ptr<const Plan> plan,
 Execution::~Execution() = default;
 
 std::vector<ChunkPtr> Execution::fetch(uint64_t wanted) {
+  if (ready.empty()) {
+    const SpillSpace::Watch watch(query->spillSpace());
+    std::ranges::move(computeRows(wanted), std::back_inserter(ready));
+    if (query->profile)
+      query->profile->spilledBytes = query->spillSpace().totalBytes();
+  }
+  // A sort ends with all of its rows, which may be on disk.
+  std::vector<ChunkPtr> rows;
+  for (uint64_t count = 0; !ready.empty() && count < wanted;
+       ready.pop_front()) {
+    count += ready.front()->size();
+    rows.push_back(std::move(ready.front()));
+  }
+  return rows;
+}
+
+std::vector<ChunkPtr> Execution::computeRows(uint64_t wanted) {
   result().pauseAt(wanted);
   while (current < plan->steps.size()) {
     advance();
@@ -95,8 +118,7 @@ std::vector<ChunkPtr> Execution::fetch(uint64_t wanted) {
       continue;
     if (std::vector<ChunkPtr> rows = result().takeRows(); !rows.empty())
       return rows;
-    // With nothing to take, the buffer has no use for more: its limit is met.
-    if (!result().wantsMorsel()) {
+    if (result().isComplete()) {
       running.reset();
       current = plan->steps.size();
     }
@@ -113,7 +135,8 @@ void Execution::writeTo(storage::TableBuilder &table) {
 
   // Rows that had to wait for a sort or a limit follow here.
   storage::TableWriter &writer = table.addWriter();
-  for (auto chunks = fetch(); !chunks.empty(); chunks = fetch()) {
+  const uint64_t wanted = 2 * kChunkRows * query->workerCount();
+  for (auto chunks = fetch(wanted); !chunks.empty(); chunks = fetch(wanted)) {
     const std::unique_ptr<Scan> scan = scanChunks(chunks);
     const std::unique_ptr<MorselReader> reader = scan->openReader();
     while (reader->nextMorsel()) {
@@ -127,7 +150,8 @@ void Execution::writeTo(storage::TableBuilder &table) {
 State &Execution::stateAt(size_t index) {
   std::unique_ptr<State> &state = states[index].state;
   if (!state)
-    state = std::visit(StateFactory{*query}, plan->states[index]);
+    state = std::visit(StateFactory{*query, states[index].hashesGroups},
+                       plan->states[index]);
   return *state;
 }
 
@@ -136,6 +160,7 @@ State &Execution::finishedState(size_t index) {
   if (!std::exchange(states[index].finished, true)) {
     const auto watch = timeFor(states[index].feeder, *query);
     state.finish();
+    query->releaseSlack();
   }
   return state;
 }
@@ -170,23 +195,55 @@ void Execution::advance() {
   for (const size_t input : inputsOf(step))
     if (states[input].lastReader == current)
       states[input].state.reset();
+  query->releaseSlack();
   ++current;
+}
+
+void Execution::start(const Plan::Pipeline &pipeline) {
+  Adaptation adaptation;
+  std::vector<const HashJoin *> joins;
+  for (const size_t input : pipeline.inputs)
+    joins.push_back(dynamic_cast<HashJoin *>(&finishedState(input)));
+  std::unique_ptr<Scan> source = openSource(pipeline);
+  State *output = pipeline.output ? &stateAt(*pipeline.output) : nullptr;
+  adaptation.hashesGroups = output && states[*pipeline.output].hashesGroups;
+
+  std::vector<const abi::JoinTable *> tables;
+  for (const HashJoin *join : joins) {
+    if (join && join->isSpilled() && !stopsEarly(pipeline))
+      adaptation.spilledInputs.push_back(tables.size());
+    if (join && output)
+      output->borrowStrings(join->stringOwner());
+    tables.push_back(join ? &join->table() : nullptr);
+  }
+  running = std::make_unique<PipelineRun>(
+      *query, codeFor(pipeline, adaptation), std::move(source),
+      std::move(tables), output,
+      output ? states[*pipeline.output].nextPosition : 0);
+}
+
+bool Execution::stopsEarly(const Plan::Pipeline &pipeline) const {
+  const auto *buffer =
+      pipeline.output
+          ? std::get_if<BufferOptions>(&plan->states[*pipeline.output])
+          : nullptr;
+  return buffer && buffer->order.empty() && buffer->rowsNeeded() <= kChunkRows;
+}
+
+std::span<const Plan::Code> Execution::codeFor(const Plan::Pipeline &pipeline,
+                                               const Adaptation &adaptation) {
+  if (!pipeline.adapt || adaptation == Adaptation())
+    return {&pipeline.code, 1};
+  std::vector<Plan::Code> &sections = adapted[{&pipeline, adaptation}];
+  if (sections.empty())
+    sections = valueOrThrow(pipeline.adapt(adaptation));
+  return sections;
 }
 
 bool Execution::run(const Plan::Pipeline &pipeline) {
   StateSlot *output = pipeline.output ? &states[*pipeline.output] : nullptr;
-  if (!running) {
-    std::vector<const abi::JoinTable *> joins;
-    for (const size_t input : pipeline.inputs) {
-      const auto *join = dynamic_cast<HashJoin *>(&finishedState(input));
-      joins.push_back(join ? &join->table() : nullptr);
-    }
-    running = std::make_unique<PipelineRun>(
-        *query, pipeline, openSource(pipeline), std::move(joins),
-        pipeline.output ? &stateAt(*pipeline.output) : nullptr,
-        output ? output->nextPosition : 0);
-  }
-
+  if (!running)
+    start(pipeline);
   if (output)
     output->feeder = &pipeline;
   const auto watch = timeFor(&pipeline, *query);
@@ -214,7 +271,7 @@ bool Execution::run(const Plan::Recursion &recursion) {
       rows = distinct.keepNew(rows);
     for (const ChunkPtr &chunk : rows) {
       if (!last || last->size() + chunk->size() > kChunkRows)
-        all.push_back(last = createChunk(formats, query->sharedMemory()));
+        all.push_back(last = createChunk(formats, query->strictMemory()));
       appendRows(*last, *chunk, 0, chunk->size());
       total += chunk->size();
     }

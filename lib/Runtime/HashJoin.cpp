@@ -1,7 +1,6 @@
 #include "plait/Runtime/HashJoin.h"
 
 #include "Parallel.h"
-#include "Worker.h"
 
 #include <bit>
 
@@ -11,18 +10,6 @@ namespace {
 /// The bits of a word's hash that pick one of the `abi::kTagBits` tags.
 constexpr int kTagIndexBits = 4;
 constexpr uint64_t kTagMask = (uint64_t{1} << abi::kTagBits) - 1;
-
-struct JoinShare final : Share {
-  JoinShare(MemoryAccount &memory, size_t rowSize)
-      : keyed(memory, rowSize, cursors.keyed),
-        unkeyed(memory, rowSize, cursors.unkeyed) {}
-
-  void *view() override { return &cursors; }
-
-  abi::JoinBuild cursors;
-  RowStore keyed;
-  RowStore unkeyed;
-};
 
 uint64_t entryFor(const std::byte *row) {
   return reinterpret_cast<uintptr_t>(row) << abi::kTagBits;
@@ -36,22 +23,15 @@ std::vector<RowSpan> spansOf(const std::vector<RowBlock> &blocks) {
 
 } // namespace
 
-std::unique_ptr<Share> HashJoin::createShare() {
-  return std::make_unique<JoinShare>(query.memory(), rowSize);
-}
-
 void HashJoin::finish() {
-  std::vector<RowBlock> blocks;
-  for (JoinShare *share : sharesAs<JoinShare>()) {
-    share->keyed.moveTo(blocks);
-    share->unkeyed.moveTo(unkeyed);
-  }
-  dropShares();
+  std::vector<RowBlock> blocks = joinShares(2 * sizeof(uint64_t));
   view.rowCount = countRows(blocks, rowSize);
+  for (const PartitionedRows &run : runs)
+    view.rowCount += bytesOf(run.partitions) / rowSize;
   view.unkeyedCount = countRows(unkeyed, rowSize);
   emptyRow = Buffer::zeroed(query.memory(), rowSize);
   view.emptyRow = emptyRow.data();
-  if (!exactKey || view.rowCount == 0 ||
+  if (!exactKey || blocks.empty() ||
       !indexByKey(
           keySets.try_emplace(0, query, spansOf(blocks), rowSize, KeyField())
               .first->second))
@@ -61,28 +41,66 @@ void HashJoin::finish() {
 
   // A partition is a range of buckets, which one thread fills within its cache.
   const uint64_t buckets = view.lastBucket;
-  const int bucketBits = std::bit_width(buckets - 1);
-  const int localBits = std::max(
-      0, bucketBits - Partitioning::bitsFor(view.rowCount * rowSize +
-                                            buckets * sizeof(uint64_t)));
-  rows = partitionRows(query, std::move(blocks), rowSize,
-                       {.count = ((buckets - 1) >> localBits) + 1,
-                        .base = view.base,
-                        .multiplier = view.multiplier,
-                        .shift = view.bucketShift + localBits});
+  const size_t directoryBytes = (buckets + 2) * sizeof(uint64_t);
+  const int partitionBits =
+      runs.empty()
+          ? Partitioning::bitsFor(view.rowCount * rowSize + directoryBytes)
+          : std::countr_zero(runs.front().partitions.size());
+  const int localBits =
+      std::max<int>(0, std::bit_width(buckets - 1) - partitionBits);
+  if (runs.empty()) {
+    rows = partitionRows(query, std::move(blocks), rowSize,
+                         {.count = ((buckets - 1) >> localBits) + 1,
+                          .base = view.base,
+                          .multiplier = view.multiplier,
+                          .shift = view.bucketShift + localBits},
+                         query.memory());
+    directory = Buffer(query.memory(), directoryBytes);
+  } else {
+    rows = allocatePartitions();
+    // Spilled rows are probed in order, and so their directory is.
+    directory = Buffer(rows.memory.isSpilled() ? *query.spilledMemory()
+                                               : *query.bulkMemory(),
+                       directoryBytes);
+  }
 
-  directory = Buffer(query.memory(), (buckets + 2) * sizeof(uint64_t));
   uint64_t *entries = directory.data<uint64_t>() + 1;
   entries[-1] = entryFor(rows.partitions.front().begin);
   entries[buckets] = entryFor(rows.partitions.back().end);
   view.directory = entries;
-  forEachTask(query, rows.partitions.size(), [&](uint64_t partition) {
-    const uint64_t first = partition << localBits;
-    const uint64_t end = std::min(buckets, (partition + 1) << localBits);
-    fillBuckets(rows.partitions[partition], first, end);
+  forEachTask(query, rows.partitions.size(), [&](uint64_t index) {
+    const RowSpan partition = rows.partitions[index];
+    const uint64_t first = index << localBits;
+    const uint64_t end = std::min(buckets, (index + 1) << localBits);
+    if (runs.empty()) {
+      const Buffer copy(query.memory(), partition.bytes());
+      const RowSpan piece{
+          copy.data(), std::copy(partition.begin, partition.end, copy.data())};
+      fillBuckets(partition, {&piece, 1}, first, end);
+    } else {
+      fillBuckets(partition, piecesOf(index), first, end);
+    }
     if (ranked)
-      sortBuckets(rows.partitions[partition], first, end);
+      sortBuckets(partition, first, end);
   });
+  runs.clear();
+}
+
+PartitionedRows HashJoin::allocatePartitions() const {
+  PartitionedRows all{Buffer(*query.bulkMemory(), view.rowCount * rowSize), {}};
+  std::byte *end = all.memory.data();
+  for (size_t i = 0; i < runs.front().partitions.size(); ++i) {
+    std::byte *begin = std::exchange(end, end + bytesOf(piecesOf(i)));
+    all.partitions.push_back({begin, end});
+  }
+  return all;
+}
+
+bool HashJoin::isSpilled() const {
+  size_t bytes = spilledStringBytes;
+  for (const Buffer *buffer : {&rows.memory, &directory})
+    bytes += buffer->isSpilled() ? buffer->size() : 0;
+  return bytes > query.sliceBytes();
 }
 
 // Keeping keys in order lets a probe side that is sorted read the table front
@@ -103,14 +121,16 @@ bool HashJoin::indexByKey(const KeySet &keys) {
 }
 
 void HashJoin::indexByHash() {
-  const int bits = std::bit_width(view.rowCount + view.rowCount / 8 + 1);
+  const size_t partitions = runs.empty() ? 1 : runs.front().partitions.size();
+  const int bits = std::bit_width(
+      std::max(view.rowCount + view.rowCount / 8 + 1, partitions - 1));
   view.multiplier = abi::kHashMultiplier;
   view.bucketShift = 64 - bits;
   view.lastBucket = uint64_t{1} << bits;
 }
 
-void HashJoin::fillBuckets(RowSpan partition, uint64_t firstBucket,
-                           uint64_t endBucket) {
+void HashJoin::fillBuckets(RowSpan partition, std::span<const RowSpan> pieces,
+                           uint64_t firstBucket, uint64_t endBucket) {
   const abi::JoinTable table = view;
   const size_t size = rowSize;
   const uint64_t step = size << abi::kTagBits;
@@ -119,15 +139,20 @@ void HashJoin::fillBuckets(RowSpan partition, uint64_t firstBucket,
     return (wordOf(row) - table.base) * table.multiplier;
   };
 
+  const auto forEachRow = [&](auto visit) {
+    for (const auto [begin, end] : pieces)
+      for (const std::byte *row = begin; row != end; row += size)
+        visit(row);
+  };
+
   // Each entry first counts its bytes, then points at their start, and moves to
   // their end as the rows are put in place.
   std::fill(entries + firstBucket, entries + endBucket, 0);
-  for (const std::byte *row = partition.begin; row != partition.end;
-       row += size) {
+  forEachRow([&](const std::byte *row) {
     const uint64_t hash = hashOf(row);
     uint64_t &entry = entries[hash >> table.bucketShift];
     entry = (entry + step) | 1U << (hash >> table.tagShift) % abi::kTagBits;
-  }
+  });
   uint64_t start = entryFor(partition.begin);
   for (uint64_t bucket = firstBucket; bucket < endBucket; ++bucket) {
     const uint64_t counted = entries[bucket];
@@ -135,14 +160,12 @@ void HashJoin::fillBuckets(RowSpan partition, uint64_t firstBucket,
     start += counted & ~kTagMask;
   }
 
-  const Buffer copy(query.memory(), partition.bytes());
-  const std::byte *end = std::copy(partition.begin, partition.end, copy.data());
   const uint64_t origin = entryFor(partition.begin);
-  for (const std::byte *row = copy.data(); row != end; row += size) {
+  forEachRow([&](const std::byte *row) {
     uint64_t &entry = entries[hashOf(row) >> table.bucketShift];
     copyRow(partition.begin + ((entry - origin) >> abi::kTagBits), row, size);
     entry += step;
-  }
+  });
 }
 
 KeyFilter HashJoin::keyFilter(KeyField field) {
@@ -160,13 +183,3 @@ std::unique_ptr<Scan> HashJoin::scan() const {
 }
 
 } // namespace plait::runtime
-
-std::byte *plait::abi::plaitGrowRows(Worker *worker,
-                                     RowCursor *cursor) noexcept {
-  auto &self = runtime::Worker::from(worker);
-  return self.guard([&] {
-    auto &share = self.shareAs<runtime::JoinShare>();
-    (cursor == &share.cursors.keyed ? share.keyed : share.unkeyed).grow();
-    return cursor->next;
-  });
-}

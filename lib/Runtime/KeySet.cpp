@@ -39,7 +39,8 @@ KeySet::KeySet(Query &query, std::span<const RowSpan> rows, size_t rowSize,
 void KeySet::addBitmap(Query &query, std::span<const RowSpan> rows) {
   // Past this, clearing the bits and missing the cache take too long.
   const uint64_t mostBits = std::min<uint64_t>(1U << 28, (count + 1024) * 1024);
-  if (keys.bits || keys.min >= keys.max || spread() >= mostBits)
+  if (keys.bits || keys.min >= keys.max || spread() >= mostBits ||
+      !query.canAfford(spread() / 8))
     return;
   bits = Buffer::zeroed(query.memory(), (spread() / 32 + 1) * sizeof(uint32_t));
   keys.bits = bits.data<uint32_t>();

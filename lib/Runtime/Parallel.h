@@ -3,6 +3,7 @@
 #include "plait/Runtime/Query.h"
 
 #include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
 
 #include <functional>
 
@@ -17,9 +18,12 @@ inline void forEachTask(Query &query, size_t count,
     task(0);
     return;
   }
-  tbb::parallel_for(size_t{0}, count, [&](size_t i) {
-    query.throwIfStopped();
-    task(i);
+  // A worker that waits here to spill must not start another's pipeline.
+  tbb::this_task_arena::isolate([&] {
+    tbb::parallel_for(size_t{0}, count, [&](size_t i) {
+      query.throwIfStopped();
+      task(i);
+    });
   });
 }
 

@@ -8,7 +8,9 @@ namespace plait::runtime {
 /// A pipeline that has started: its source, and a worker for each thread.
 class PipelineRun {
 public:
-  PipelineRun(Query &query, const Plan::Pipeline &pipeline,
+  /// The first of `sections` reads `source`, the last feeds `output`, and
+  /// `WaitingRows` lie between them.
+  PipelineRun(Query &query, std::span<const Plan::Code> sections,
               std::unique_ptr<Scan> source,
               std::vector<const abi::JoinTable *> joins, State *output,
               uint64_t firstPosition);
@@ -21,10 +23,14 @@ public:
   uint64_t endPosition() const;
 
 private:
-  void runWorker(unsigned index);
+  bool runSection(State *target);
+  void runWorker(unsigned index, State *target);
 
   Query &query;
-  const Plan::Pipeline &pipeline;
+  /// Those that have not ended.
+  std::span<const Plan::Code> sections;
+  /// What `source` reads after the first section.
+  std::unique_ptr<State> waiting;
   std::unique_ptr<Scan> source;
   std::vector<const abi::JoinTable *> joins;
   State *output;

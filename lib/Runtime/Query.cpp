@@ -1,5 +1,7 @@
 #include "plait/Runtime/Query.h"
 
+#include "plait/Support/Platform.h"
+
 namespace plait::runtime {
 
 void CancelWatch::throwIfCancelled() const {
@@ -7,12 +9,46 @@ void CancelWatch::throwIfCancelled() const {
     throw Error("the statement was cancelled");
 }
 
+/// With less, runs would be too short to make progress.
+constexpr size_t kLeastRoomToSpill = 2'000'000;
+/// Enough for the values of ordinary batches, and too little to show beside the
+/// rest of the process.
+constexpr size_t kSomeMemory = size_t{16} << 20;
+
 Query::Query(std::shared_ptr<MemoryAccount> connectionMemory,
-             CancelWatch cancel, unsigned workers)
-    : account(std::make_shared<MemoryAccount>(std::move(connectionMemory))),
-      cancel(cancel) {
-  for (unsigned worker = 0; worker < workers; ++worker)
-    arenas.push_back({Arena(*account)});
+             CancelWatch cancel, unsigned workers, std::string tempDirectory)
+    : workers(workers), room(connectionMemory->available()),
+      spills(!tempDirectory.empty() && room >= kLeastRoomToSpill),
+      space(std::make_shared<SpillSpace>(std::move(tempDirectory),
+                                         std::max(room / 4, kSomeMemory))),
+      strict(std::make_shared<MemoryAccount>(std::move(connectionMemory))),
+      working(createAccount(workingReserve())),
+      bulk(createAccount(bulkReserve())), spilled(createAccount(SIZE_MAX / 2)),
+      cancel(cancel) {}
+
+size_t Query::workingReserve() const {
+  return std::clamp(kSomeMemory, room / 8, room / 4);
+}
+
+std::shared_ptr<MemoryAccount> Query::createAccount(size_t reserve) const {
+  auto account = std::make_shared<MemoryAccount>(strict);
+  if (spills)
+    account->spillTo(space, reserve);
+  return account;
+}
+
+bool Query::isTight(size_t extra) const {
+  return !strict->hasRoom(extra + bulkReserve());
+}
+
+bool Query::canAfford(size_t bytes) const {
+  return !spills || bytes < runBytes() ||
+         strict->hasRoom(bytes + workingReserve());
+}
+
+void Query::releaseSlack() const {
+  if (strict->peak() > std::max(room / 4, kSomeMemory))
+    platform::trimHeap();
 }
 
 void Query::fail(const Error &error) noexcept {

@@ -11,14 +11,17 @@ void RowStore::grow() {
   // The largest is one huge page, with the spare bytes that a buffer adds.
   constexpr size_t kFirstBlock = size_t{16} << 10;
   constexpr size_t kLargestBlock = (size_t{2} << 20) - Buffer::kAlignment;
-  const size_t usual =
-      blocks.empty() ? kFirstBlock
-                     : std::min(4 * blocks.back().memory.size(), kLargestBlock);
-  Buffer block(memory, std::max(usual, rowSize));
+  const size_t largest =
+      std::clamp(query.runBytes() / 4, kFirstBlock, kLargestBlock);
+  const size_t usual = blocks.empty()
+                           ? kFirstBlock
+                           : std::min(4 * blocks.back().memory.size(), largest);
+  Buffer block(query.memory(), std::max(usual, rowSize));
   const RowSpan rows{block.data(),
                      block.data() + block.size() / rowSize * rowSize};
   blocks.push_back({std::move(block), rows});
   cursor = {rows.begin, rows.end};
+  capacity += rows.bytes();
 }
 
 void RowStore::moveTo(std::vector<RowBlock> &out) {
@@ -27,6 +30,7 @@ void RowStore::moveTo(std::vector<RowBlock> &out) {
   std::ranges::move(blocks, std::back_inserter(out));
   blocks.clear();
   cursor = {};
+  capacity = 0;
 }
 
 size_t countRows(std::span<const RowBlock> blocks, size_t rowSize) {
@@ -42,9 +46,19 @@ int Partitioning::bitsFor(size_t bytes) {
   return std::min<int>(std::bit_width(bytes / kCachedBytes), kMostBits);
 }
 
+Partitioning Partitioning::ofRuns(const Query &query) {
+  // A disk reads shorter pieces of a run slowly.
+  constexpr size_t kLeastPiece = size_t{16} << 10;
+  const uint64_t bits = std::clamp<int>(
+      std::bit_width(query.runBytes() / kLeastPiece / 2), 6, 10);
+  return {.count = size_t{1} << bits,
+          .multiplier = abi::kHashMultiplier,
+          .shift = 64 - bits};
+}
+
 PartitionedRows partitionRows(Query &query, std::vector<RowBlock> blocks,
-                              size_t rowSize,
-                              const Partitioning &partitioning) {
+                              size_t rowSize, const Partitioning &partitioning,
+                              MemoryAccount &memory) {
   const size_t count = partitioning.count;
   const auto forEachRow = [&](size_t block, auto visit) {
     const auto [_, base, multiplier, shift] = partitioning;
@@ -65,8 +79,8 @@ PartitionedRows partitionRows(Query &query, std::vector<RowBlock> blocks,
                [=](auto, size_t partition) { bytes[partition] += rowSize; });
   });
 
-  PartitionedRows result{
-      Buffer(query.memory(), countRows(blocks, rowSize) * rowSize), {}};
+  PartitionedRows result{Buffer(memory, countRows(blocks, rowSize) * rowSize),
+                         {}};
   std::byte *const out = result.memory.data();
   size_t total = 0;
   for (size_t partition = 0; partition < count; ++partition) {

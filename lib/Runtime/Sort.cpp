@@ -261,10 +261,11 @@ void roughRanks(const Chunk &chunk, const SortKey &key, size_t first,
       ranks[row] = key.nullsFirst ? 0 : UINT64_MAX;
 }
 
-void gatherViews(Chunk &to, size_t first, std::span<const ChunkPtr> chunks,
+void gatherViews(Chunk &to, size_t first, size_t columns,
+                 std::span<const ChunkPtr> chunks,
                  std::span<const SortEntry> entries) {
   std::vector<Vector> from(chunks.size());
-  for (size_t column = 0; column < chunks.front()->columnCount(); ++column) {
+  for (size_t column = 0; column < columns; ++column) {
     for (size_t chunk = 0; chunk < chunks.size(); ++chunk)
       from[chunk] = chunks[chunk]->vector(column);
     visitPhysical(to.format(column).type, [&]<typename T>() {
@@ -284,12 +285,8 @@ void gatherRows(Chunk &to, std::span<const ChunkPtr> chunks,
                 std::span<const SortEntry> entries) {
   const size_t first = to.size();
   to.extend(entries.size());
-  gatherViews(to, first, chunks, entries);
-  for (size_t column = 0; column < to.columnCount(); ++column)
-    if (to.format(column).type == PhysicalType::String)
-      for (StringView &text :
-           std::span(to.values<StringView>(column) + first, entries.size()))
-        text = to.strings().keep(text);
+  gatherViews(to, first, to.columnCount(), chunks, entries);
+  keepStrings(to, first, entries.size(), to.columnCount(), to.strings());
 }
 
 } // namespace plait::runtime

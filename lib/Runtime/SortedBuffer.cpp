@@ -1,85 +1,8 @@
-#include "BatchShare.h"
 #include "Parallel.h"
-#include "RunLeaders.h"
-
-#include <array>
+#include "SortedSlices.h"
 
 namespace plait::runtime {
 namespace {
-
-/// Keeps all rows or, under a limit, those that can still be among the first.
-class SortShare final : public SegmentShare {
-public:
-  SortShare(const BufferOptions &options, Query &query)
-      : SegmentShare(options.formats, query), options(options),
-        needed(options.per == 0 ? options.rowsNeeded() : UINT64_MAX) {}
-
-  void consume(size_t count) override {
-    if (keepLeaders(count))
-      return;
-    std::array<uint64_t, kBatchSize> ranks{};
-    if (worstRank != UINT64_MAX)
-      roughRanks(staged, options.order.front(), 0, {ranks.data(), count});
-    for (size_t begin = 0; begin < count;) {
-      size_t end = begin;
-      while (end < count && ranks[end] <= worstRank)
-        ++end;
-      if (end > begin)
-        keep(begin, end);
-      held += end - begin;
-      begin = end + 1;
-    }
-    if (held >= kBatchSize && held / 2 > needed)
-      dropLateRows();
-  }
-
-private:
-  /// Keeps the rows that may lead their run. False if it leaves the batch
-  /// alone.
-  bool keepLeaders(size_t count) {
-    // A short input would not repay setting up the table.
-    if (!leaders && held >= kChunkRows / 4 && RunLeaders::suits(options))
-      leaders.emplace(options, query.memory());
-    const auto rows = leaders ? leaders->admit(staged, count) : std::nullopt;
-    if (rows)
-      for (const uint32_t row : *rows)
-        keep(row, row + 1);
-    return rows.has_value();
-  }
-
-  /// The rows that stay keep their segments, so that ties break as they would
-  /// in a full sort, at any thread count.
-  void dropLateRows() {
-    std::vector<ChunkPtr> chunks;
-    chunks.reserve(segments.size());
-    for (const Segment &segment : segments)
-      chunks.push_back(segment.rows);
-    const SortedRows sorted = sortRows(query, chunks, options.order);
-    const RowRef worst = sorted.entries[std::max<size_t>(needed, 1) - 1].ref;
-    roughRanks(*chunks[worst.chunk], options.order.front(), worst.row,
-               {&worstRank, 1});
-
-    const std::span<SortEntry> kept = sorted.entries.first(needed);
-    std::ranges::sort(kept, std::less(), &SortEntry::ref);
-    const std::vector<Segment> old = std::exchange(segments, {});
-    for (auto begin = kept.begin(); begin != kept.end();) {
-      const uint64_t from = old[begin->ref.chunk].morsel;
-      const auto end = std::find_if(begin, kept.end(), [&](const SortEntry &e) {
-        return old[e.ref.chunk].morsel != from;
-      });
-      segments.push_back({from, createChunk(formats, query.sharedMemory())});
-      gatherRows(*segments.back().rows, chunks, {begin, end});
-      begin = end;
-    }
-    held = needed;
-  }
-
-  const BufferOptions &options;
-  uint64_t needed;
-  uint64_t held = 0;
-  uint64_t worstRank = UINT64_MAX;
-  std::optional<RunLeaders> leaders;
-};
 
 class SortedBuffer final : public RowBuffer {
 public:
@@ -87,19 +10,14 @@ public:
       : RowBuffer(query), options(std::move(options)) {}
 
   void finish() override {
-    const std::vector<ChunkPtr> unsorted =
-        SegmentShare::takeInOrder(sharesAs<SegmentShare>());
+    SortedSlices slices(query, sharesAs<SortShare>(), options.order);
     dropShares();
-    const SortedRows sorted = sortRows(query, unsorted, options.order);
-    const std::span<const SortEntry> kept =
-        options.per == 0 ? slice(sorted.entries) : sliceEachRun(sorted);
-
-    chunks.resize(divideRoundingUp(kept.size(), kChunkRows));
-    forEachPiece(query, kept.size(), kChunkRows, [&](size_t begin, size_t end) {
-      const auto chunk = createChunk(options.formats, query.sharedMemory());
-      gatherRows(*chunk, unsorted, kept.subspan(begin, end - begin));
-      chunks[begin / kChunkRows] = chunk;
-    });
+    while (const std::optional<SortedSlice> slice = slices.next()) {
+      append(slice->chunks, options.per == 0 ? select(slice->sorted.entries)
+                                             : selectOfEachRun(slice->sorted));
+      if (options.per == 0 && counted >= options.rowsNeeded())
+        break;
+    }
   }
 
   std::unique_ptr<Scan> scan() const override { return scanChunks(chunks); }
@@ -112,25 +30,39 @@ private:
     return std::make_unique<SortShare>(options, query);
   }
 
-  std::span<SortEntry> slice(std::span<SortEntry> rows) const {
-    rows = rows.first(std::min<uint64_t>(options.rowsNeeded(), rows.size()));
-    return rows.subspan(std::min<uint64_t>(options.offset, rows.size()));
+  /// Counts the rows, and gives those within the offset and the limit.
+  std::span<SortEntry> select(std::span<SortEntry> rows) {
+    const auto [begin, end] = options.keptOf(counted, rows.size());
+    counted += rows.size();
+    return rows.subspan(begin, end - begin);
   }
 
-  /// Moves the slice of each run to the front of the entries.
-  std::span<SortEntry> sliceEachRun(const SortedRows &sorted) const {
+  /// Moves what is selected of each run to the front of the entries.
+  std::span<SortEntry> selectOfEachRun(const SortedRows &sorted) {
     const std::span<SortEntry> rows = sorted.entries;
     size_t kept = 0;
-    for (size_t begin = 0, end = 1; begin < rows.size(); begin = end++) {
-      while (end < rows.size() && sorted.firstDifferences[end] >= options.per)
-        ++end;
-      for (const SortEntry entry : slice(rows.subspan(begin, end - begin)))
-        rows[kept++] = entry;
+    for (size_t row = 0; row < rows.size(); ++row) {
+      if (sorted.firstDifferences[row] < options.per)
+        counted = 0;
+      if (!select(rows.subspan(row, 1)).empty())
+        rows[kept++] = rows[row];
     }
     return rows.first(kept);
   }
 
+  void append(std::span<const ChunkPtr> from, std::span<const SortEntry> rows) {
+    const size_t first = chunks.size();
+    chunks.resize(first + divideRoundingUp(rows.size(), kChunkRows));
+    forEachPiece(query, rows.size(), kChunkRows, [&](size_t begin, size_t end) {
+      const auto chunk = createChunk(options.formats, query.bulkMemory());
+      gatherRows(*chunk, from, rows.subspan(begin, end - begin));
+      chunks[first + begin / kChunkRows] = chunk;
+    });
+  }
+
   BufferOptions options;
+  /// The rows so far or, with `per`, those of the current run.
+  uint64_t counted = 0;
   std::vector<ChunkPtr> chunks;
 };
 

@@ -1,38 +1,62 @@
 #include "Worker.h"
 
+#include <array>
+#include <bit>
 #include <random>
 
 namespace plait::runtime {
 
 Worker::Worker(Query &query, unsigned index, Scan &source, State *output,
                uint64_t firstPosition)
-    : query(query), index(index), source(source), reader(source.openReader()),
-      output(output), share(output ? &output->shareOf(index) : nullptr),
-      firstPosition(firstPosition), end(firstPosition), scratch(query.memory()),
-      forBatch(*this, scratch), forStates(*this, lastingStrings()) {
+    : query(query), source(source), reader(source.openReader()), output(output),
+      share(output ? &output->shareOf(index) : nullptr),
+      firstPosition(firstPosition), end(firstPosition),
+      scratch(*query.strictMemory()) {
   sink = share ? share->view() : nullptr;
   kernels = &forBatch;
   aggregates = &forStates;
 }
 
 bool Worker::nextBatch() {
+  fitBatchToScratch();
   scratch.reset();
+  if (share)
+    share->betweenBatches();
   while (mayContinue() && (inMorsel || startMorsel())) {
-    const Batch *next =
-        !share || share->wantsBatch() ? reader->nextBatch() : nullptr;
-    inMorsel = next != nullptr;
-    if (next && next->size > 0) {
-      batch = *next;
-      return true;
-    }
+    inMorsel = !share || share->wantsBatch();
+    if (inMorsel && batch.size == batchEnd)
+      readBatch();
+    if (!inMorsel || batch.size == batchEnd)
+      continue;
+    const int64_t count =
+        std::min(mostRows, share ? share->nextBatchSize() : kBatchSize);
+    paused = count == 0;
+    firstRow = batch.size;
+    batch.size = std::min(batchEnd, firstRow + count);
+    return !paused;
   }
   return false;
 }
 
-// Workers pause only here, between morsels, so that every morsel handed out is
-// complete when the pipeline returns, and its rows' place is settled.
+// Scratch cannot spill, so a batch has fewer rows where their values are large.
+void Worker::fitBatchToScratch() {
+  const size_t rows = batch.size - firstRow;
+  const size_t bytes = std::exchange(scratchBytes, 0);
+  if (rows > 0)
+    mostRows = std::clamp<int64_t>(query.runBytes() / 4 / (bytes / rows + 1), 1,
+                                   std::min(8 * mostRows, kBatchSize));
+}
+
+void Worker::readBatch() {
+  const Batch *next = reader->nextBatch();
+  inMorsel = next != nullptr;
+  firstRow = 0;
+  batch = {0, next ? next->columns : nullptr};
+  batchEnd = next ? next->size : 0;
+}
+
 bool Worker::startMorsel() {
-  if (output && !output->wantsMorsel())
+  if (exhausted || (output && !output->wantsMorsel()))
     return false;
   const std::optional<uint64_t> morsel = reader->nextMorsel();
   query.progress.advanceTo(source.progress());
@@ -43,10 +67,12 @@ bool Worker::startMorsel() {
   forStates.morsel = end;
   if (share)
     share->startMorsel(firstPosition + *morsel);
+  firstRow = batch.size = batchEnd = 0;
   return true;
 }
 
 void Worker::fail(const Error &error) {
+  inMorsel = false;
   if (!output || !output->deferError(end - 1, error))
     query.fail(error);
 }
@@ -63,9 +89,35 @@ uint64_t Worker::draw() {
   return bits ^ bits >> 31;
 }
 
-char *Worker::Context::allocate(size_t size) noexcept {
+char *Worker::BatchContext::allocate(size_t size) noexcept {
+  worker.scratchBytes += size;
   return worker.guard(
-      [&] { return bytes.allocate(std::max<size_t>(size, 1)); });
+      [&] { return worker.scratch.allocate(std::max<size_t>(size, 1)); });
+}
+
+char *Worker::StateContext::allocate(size_t size) noexcept {
+  return worker.guard([&] {
+    return worker.shareAs<StringShare>().allocate(std::max<size_t>(size, 1));
+  });
+}
+
+char *Worker::StateContext::reallocate(const StringView &former,
+                                       size_t size) noexcept {
+  return worker.guard(
+      [&] { return worker.shareAs<StringShare>().reallocate(former, size); });
+}
+
+// Such bytes follow the size of their room.
+char *StringShare::reallocate(const StringView &former, uint32_t size) {
+  uint32_t room = 0;
+  if (!former.isInline())
+    std::memcpy(&room, former.data() - sizeof room, sizeof room);
+  if (size <= room)
+    return const_cast<char *>(former.data());
+  room = std::max(size, room + room / 2);
+  char *bytes = allocate(sizeof room + room);
+  std::memcpy(bytes, &room, sizeof room);
+  return bytes + sizeof room;
 }
 
 } // namespace plait::runtime
@@ -93,17 +145,22 @@ uint64_t plait::abi::plaitDraw(Worker *worker) noexcept {
   return self.guard([&] { return self.draw(); });
 }
 
-const char *plait::abi::plaitReplaceBytes(Worker *worker, const char *bytes,
-                                          uint64_t size, uint64_t, uint64_t) noexcept {
-  return plaitKeepBytes(worker, bytes, size);
-}
-
 const char *plait::abi::plaitKeepBytes(Worker *worker, const char *bytes,
                                        uint64_t size) noexcept {
   auto &self = runtime::Worker::from(worker);
   return self.guard([&] {
-    char *copy = self.lastingStrings().allocate(size);
+    char *copy = self.shareAs<runtime::StringShare>().allocate(size);
     std::memcpy(copy, bytes, size);
     return copy;
   });
+}
+
+const char *plait::abi::plaitReplaceBytes(Worker *worker, const char *bytes,
+                                          uint64_t size, uint64_t low,
+                                          uint64_t high) noexcept {
+  char *copy = worker->aggregates->reallocate(
+      std::bit_cast<StringView>(std::array{low, high}), size);
+  if (copy)
+    std::memcpy(copy, bytes, size);
+  return copy;
 }

@@ -18,16 +18,9 @@ public:
     return *static_cast<Worker *>(worker);
   }
 
-  /// Runs `work` for generated code, which no exception may reach: after one,
-  /// the query has failed and the answer is 0 or null.
   template <typename Work>
-  auto guard(Work work) noexcept -> decltype(work()) {
-    try {
-      return work();
-    } catch (...) {
-      query.failWithCurrentException();
-      return {};
-    }
+  auto guard(Work work) noexcept {
+    return query.guard(work);
   }
 
   template <typename T>
@@ -39,7 +32,6 @@ public:
   uint64_t draw();
   bool mayContinue() const { return !query.isStopped(); }
   Arena &batchStrings() { return scratch; }
-  Arena &lastingStrings() { return query.lastingStrings(index); }
 
   std::byte *workspace(size_t size);
 
@@ -48,15 +40,17 @@ public:
 
   /// Whether the source had no morsel left.
   bool isExhausted() const { return exhausted; }
+  /// Whether it stopped within a morsel, and must go on with it.
+  bool isPaused() const { return paused; }
   /// One past the last position that the worker has read.
   uint64_t endPosition() const { return end; }
   /// Why the last kernel that failed did so.
   const std::string &kernelError() const { return lastKernelError; }
 
 private:
-  /// Gives kernels the memory of an arena.
-  struct Context final : AggregateContext {
-    Context(Worker &worker, Arena &bytes) : worker(worker), bytes(bytes) {}
+  /// Gives kernels memory that lasts as long as the batch.
+  struct BatchContext : AggregateContext {
+    explicit BatchContext(Worker &worker) : worker(worker) {}
 
     char *allocate(size_t size) noexcept override;
     void fail(std::string message) noexcept override {
@@ -64,13 +58,21 @@ private:
     }
 
     Worker &worker;
-    Arena &bytes;
+  };
+  /// Gives them that of a `StringShare`.
+  struct StateContext final : BatchContext {
+    using BatchContext::BatchContext;
+
+    char *allocate(size_t size) noexcept override;
+    char *reallocate(const StringView &former, size_t size) noexcept override;
   };
 
   bool startMorsel();
+  void readBatch();
+  void fitBatchToScratch();
 
   Query &query;
-  unsigned index;
+  const Scan &source;
   std::unique_ptr<MorselReader> reader;
   State *output;
   Share *share;
@@ -78,13 +80,18 @@ private:
   uint64_t end;
   /// What kernels compute from the current batch.
   Arena scratch;
-  Context forBatch;
-  Context forStates;
+  size_t scratchBytes = 0;
+  int64_t mostRows = 4;
+  BatchContext forBatch{*this};
+  StateContext forStates{*this};
   std::string lastKernelError;
   Buffer room;
   /// Made on first use, since seeding asks the system.
   std::optional<uint64_t> randomState;
+  /// The rows of the source's batch, of which `batch` may have only some.
+  int64_t batchEnd = 0;
   bool inMorsel = false;
+  bool paused = false;
   bool exhausted = false;
 };
 

@@ -101,6 +101,7 @@ def test_a_limit_ends_an_endless_query(con, endless):
 )
 def test_passing_the_memory_limit_is_an_error_that_frees_all(numbers, query):
     con = plait.connect(threads=2, memory_limit="12MB")
+    con.sql("SET temp_directory = ''")
     con.sql(f"CREATE VIEW v AS FROM '{numbers}'")
     for _ in range(3):
         with pytest.raises(plait.Error, match="memory_limit of 12 MB"):

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "plait/Catalog/Adaptation.h"
 #include "plait/Dialect/Operate/IR/Operate.h"
 #include "plait/Support/Error.h"
 
@@ -8,6 +9,16 @@
 #include <variant>
 
 namespace mlir::operate {
+
+/// The part of a pipeline that one function runs. By default, all of it.
+struct Section {
+  plait::Adaptation adaptation;
+  /// The position of its first op in the chain.
+  size_t start = 0;
+  /// Unless it reads the pipeline's source, a join's type that describes the
+  /// rows of the section before.
+  Type rows;
+};
 
 /// What lowering leaves out of a pipeline's code, for its caller to supply.
 struct Bindings {
@@ -24,11 +35,13 @@ struct Bindings {
   /// The errors that `abi::Outcome`s from `kFirstError` on stand for. Where the
   /// message is empty, a kernel has left one with the worker.
   std::vector<plait::Error> errors;
+  /// The section that remains to be lowered, if any.
+  std::optional<Section> next;
 };
 
 /// Adds the functions that `run` names to `target`, in the `llvm` dialect and
 /// under the same names.
 FailureOr<Bindings> lowerPipeline(RunOp run, SymbolTable &functions,
-                                  ModuleOp target);
+                                  ModuleOp target, const Section &section = {});
 
 } // namespace mlir::operate

@@ -17,6 +17,12 @@ struct BufferOptions {
 
   /// How many leading rows can be in the result.
   uint64_t rowsNeeded() const { return limit ? offset + *limit : UINT64_MAX; }
+  /// Of `count` rows that follow `before` others, the first that is kept and
+  /// the one after the last.
+  std::pair<size_t, size_t> keptOf(uint64_t before, size_t count) const {
+    return {std::clamp(offset, before, before + count) - before,
+            std::clamp(rowsNeeded(), before, before + count) - before};
+  }
 };
 
 /// Rows in order.
@@ -30,6 +36,8 @@ public:
 
   /// Asks that pipelines pause once about this many rows could be taken.
   virtual void pauseAt(uint64_t rows) {}
+  /// After `takeRows`, whether no further row could be of use.
+  virtual bool isComplete() const { return false; }
 };
 
 std::unique_ptr<RowBuffer> createBuffer(Query &query, BufferOptions options);

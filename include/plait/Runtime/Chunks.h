@@ -22,6 +22,15 @@ createChunk(const Formats &formats, std::shared_ptr<MemoryAccount> memory);
 void appendRows(storage::Chunk &to, const storage::Chunk &from, size_t begin,
                 size_t end);
 
+Formats formatsOf(const storage::Chunk &chunk);
+
+/// The size of the rows from `begin` to `end`, with their strings.
+size_t bytesOfRows(const storage::Chunk &chunk, size_t begin, size_t end);
+
+/// Moves the long strings in the first `columns` of some rows to `arena`.
+void keepStrings(storage::Chunk &chunk, size_t first, size_t count,
+                 size_t columns, Arena &arena);
+
 /// Gives all columns of the chunks, in order.
 std::unique_ptr<Scan> scanChunks(const std::vector<ChunkPtr> &chunks);
 

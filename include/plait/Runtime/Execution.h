@@ -2,6 +2,9 @@
 
 #include "plait/Runtime/Plan.h"
 
+#include <deque>
+#include <map>
+
 namespace plait::runtime {
 
 class PipelineRun;
@@ -31,6 +34,8 @@ private:
   struct StateSlot {
     std::unique_ptr<State> state;
     bool finished = false;
+    /// Whether it is a hash table in place of an array that was too large.
+    bool hashesGroups = false;
     /// The last pipeline that has fed it.
     const Plan::Pipeline *feeder = nullptr;
     /// Morsels of the next pipeline that feeds the state count from here.
@@ -44,6 +49,13 @@ private:
   RowBuffer &result();
   std::unique_ptr<Scan> openSource(const Plan::Pipeline &pipeline);
   std::vector<ChunkPtr> takeRows(size_t buffer);
+  /// The rows of the result that settle next; none only at the end.
+  std::vector<ChunkPtr> computeRows(uint64_t wanted);
+  void start(const Plan::Pipeline &pipeline);
+  /// Whether the pipeline may well stop long before the end of its source.
+  bool stopsEarly(const Plan::Pipeline &pipeline) const;
+  std::span<const Plan::Code> codeFor(const Plan::Pipeline &pipeline,
+                                      const Adaptation &adaptation);
   /// Runs the current step until it ends or pauses.
   void advance();
   // These say whether the step has ended.
@@ -54,7 +66,13 @@ private:
   std::unique_ptr<Query> query;
   std::vector<StateSlot> states;
   size_t current = 0;
+  /// Kept for the later rounds of a recursion.
+  std::map<std::pair<const Plan::Pipeline *, Adaptation>,
+           std::vector<Plan::Code>>
+      adapted;
   std::unique_ptr<PipelineRun> running;
+  /// Rows of the result that have not been fetched.
+  std::deque<ChunkPtr> ready;
 };
 
 } // namespace plait::runtime

@@ -2,17 +2,17 @@
 
 #include "plait/Catalog/Abi.h"
 #include "plait/Runtime/KeySet.h"
-#include "plait/Runtime/State.h"
+#include "plait/Runtime/RowState.h"
 
 #include <map>
 
 namespace plait::runtime {
 
 /// The build side of a join.
-class HashJoin final : public State {
+class HashJoin final : public RowState {
 public:
   struct Options {
-    size_t rowSize = 0;
+    RowShape shape;
     /// Whether a row's word is its only key rather than a hash.
     bool exactKey = false;
     /// Whether rows start as an `abi::RankedRow`.
@@ -20,24 +20,28 @@ public:
   };
 
   HashJoin(Query &query, Options options)
-      : State(query), rowSize(options.rowSize), exactKey(options.exactKey),
-        ranked(options.ranked) {}
+      : RowState(query, options.shape), rowSize(shape.size),
+        exactKey(options.exactKey), ranked(options.ranked) {}
 
   void finish() override;
   /// Gives every row, also those without a key.
   std::unique_ptr<Scan> scan() const override;
 
   const abi::JoinTable &table() const { return view; }
+  /// Whether probes are slow unless they come as `WaitingRows`.
+  bool isSpilled() const;
   /// It lasts as long as the join.
   KeyFilter keyFilter(KeyField field);
 
 private:
-  std::unique_ptr<Share> createShare() override;
-
   /// False where the keys are too sparse.
   bool indexByKey(const KeySet &keys);
   void indexByHash();
-  void fillBuckets(RowSpan partition, uint64_t firstBucket, uint64_t endBucket);
+  /// Makes room for the rows of the runs.
+  PartitionedRows allocatePartitions() const;
+  /// Fills `partition` with the rows of `pieces`, which lie elsewhere.
+  void fillBuckets(RowSpan partition, std::span<const RowSpan> pieces,
+                   uint64_t firstBucket, uint64_t endBucket);
   void sortBuckets(RowSpan partition, uint64_t firstBucket, uint64_t endBucket);
 
   size_t rowSize;
@@ -45,7 +49,6 @@ private:
   bool ranked;
   abi::JoinTable view;
   PartitionedRows rows;
-  std::vector<RowBlock> unkeyed;
   Buffer directory;
   Buffer emptyRow;
   /// By the offsets of their fields.

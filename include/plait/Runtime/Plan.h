@@ -1,16 +1,18 @@
 #pragma once
 
+#include "plait/Catalog/Adaptation.h"
 #include "plait/Catalog/Table.h"
 #include "plait/Runtime/Aggregation.h"
 #include "plait/Runtime/Buffers.h"
 #include "plait/Runtime/HashJoin.h"
 #include "plait/Runtime/Window.h"
 
+#include <functional>
 #include <variant>
 
 namespace plait::runtime {
 
-/// A compiled query. It holds no IR and no state of any one run, so it can run
+/// A compiled query. It holds no state of any one run, so it can run
 /// any number of times. States are named by their position in `states`.
 struct Plan {
   using Join = HashJoin::Options;
@@ -47,16 +49,27 @@ struct Plan {
     std::vector<std::vector<std::optional<Datum>>> rows;
   };
 
-  struct Pipeline {
+  struct Code {
     abi::PipelineFunction *function = nullptr;
+    std::vector<Datum> operands;
+    /// The errors that `function` numbers from `abi::kFirstError`.
+    std::vector<Error> errors;
+    /// Of the function and the operands' strings.
+    std::shared_ptr<const void> owner;
+    /// Of the `WaitingRows` that it feeds, if it is a section but the last.
+    RowShape waiting;
+  };
+
+  struct Pipeline {
+    Code code;
     std::variant<TableSource, StateSource, LiteralSource> source;
     /// Every state that it reads.
     std::vector<size_t> inputs;
     /// The state that it feeds, if any.
     std::optional<size_t> output;
-    std::vector<Datum> operands;
-    /// The errors that `function` numbers from `abi::kFirstError`.
-    std::vector<Error> errors;
+    /// Compiles it anew, as sections that run one after another. Empty where
+    /// no adaptation could apply.
+    std::function<Expected<std::vector<Code>>(const Adaptation &)> adapt;
   };
 
   struct Recursion;
@@ -82,7 +95,7 @@ struct Plan {
   /// A buffer, whose first columns are the query's.
   size_t resultState = 0;
 
-  /// The code, tables and strings that the pipelines point at.
+  /// The tables and strings that the pipelines point at.
   std::vector<std::shared_ptr<const void>> resources;
 };
 

@@ -26,6 +26,7 @@ struct Profile {
   /// By the address of a `Plan::Pipeline`. Finishing a state, as by sorting it,
   /// counts for the last pipeline that fed it.
   std::map<const void *, double> seconds;
+  uint64_t spilledBytes = 0;
 };
 
 } // namespace plait::runtime

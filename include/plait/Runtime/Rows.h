@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-/// The rows of joins and aggregations. The runtime knows their size and their
+/// The rows of joins and aggregations. The runtime knows their shape and their
 /// first word; only generated code knows the rest.
 namespace plait::runtime {
 
@@ -33,6 +33,24 @@ struct RowSpan {
   size_t bytes() const { return end - begin; }
 };
 
+inline size_t bytesOf(std::span<const RowSpan> spans) {
+  size_t bytes = 0;
+  for (const RowSpan &span : spans)
+    bytes += span.bytes();
+  return bytes;
+}
+
+/// What the runtime must know to move a row to disk.
+struct RowShape {
+  size_t size = 0;
+  /// The offsets of its strings.
+  std::vector<size_t> strings;
+  /// Those of the aggregates' states that point at further memory.
+  std::vector<std::pair<size_t, Aggregate::Relocate *>> kernels;
+
+  bool hasPointers() const { return !strings.empty() || !kernels.empty(); }
+};
+
 struct RowBlock {
   Buffer memory;
   RowSpan rows;
@@ -41,19 +59,22 @@ struct RowBlock {
 /// The rows that one worker writes through a cursor.
 class RowStore {
 public:
-  RowStore(MemoryAccount &memory, size_t rowSize, abi::RowCursor &cursor)
-      : memory(memory), rowSize(rowSize), cursor(cursor) {}
+  RowStore(Query &query, size_t rowSize, abi::RowCursor &cursor)
+      : query(query), rowSize(rowSize), cursor(cursor) {}
 
   /// Points the cursor at a new block.
   void grow();
   /// Moves all rows written so far to the end of `out`.
   void moveTo(std::vector<RowBlock> &out);
+  /// Of the rows written so far.
+  size_t bytes() const { return capacity - (cursor.end - cursor.next); }
 
 private:
-  MemoryAccount &memory;
+  Query &query;
   size_t rowSize;
   abi::RowCursor &cursor;
   std::vector<RowBlock> blocks;
+  size_t capacity = 0;
 };
 
 size_t countRows(std::span<const RowBlock> blocks, size_t rowSize);
@@ -68,6 +89,9 @@ struct Partitioning {
   /// The base-2 logarithm of a count of partitions that each fit in a core's
   /// cache, and that one pass can write to.
   static int bitsFor(size_t bytes);
+  /// That of all the query's runs: by the high bits of what a join hashes a
+  /// word to, so that each partition is a range of its buckets.
+  static Partitioning ofRuns(const Query &query);
 };
 
 struct PartitionedRows {
@@ -78,11 +102,12 @@ struct PartitionedRows {
 
 /// Copies rows to their partitions, on all threads, freeing blocks as it goes.
 PartitionedRows partitionRows(Query &query, std::vector<RowBlock> blocks,
-                              size_t rowSize, const Partitioning &partitioning);
+                              size_t rowSize, const Partitioning &partitioning,
+                              MemoryAccount &memory);
 
 /// An aggregation's rows, and the generated code that merges two.
 struct GroupRows {
-  size_t size = 0;
+  RowShape shape;
   abi::MergeFunction *merge = nullptr;
   /// The errors that `merge` numbers from `abi::kFirstError`.
   std::vector<Error> errors;

@@ -18,6 +18,7 @@ struct RowRef {
   uint32_t row = 0;
   uint32_t chunk = 0;
 
+  bool operator==(const RowRef &) const = default;
   bool operator<(const RowRef &other) const {
     return std::pair(chunk, row) < std::pair(other.chunk, other.row);
   }
@@ -56,9 +57,9 @@ inline uint64_t roughRank(PhysicalType type, const void *value) {
   return rank;
 }
 
-/// Sets the first columns of the rows from `first` on to the rows of `chunks`
+/// Sets the first `columns` of the rows from `first` on to the rows of `chunks`
 /// that `entries` refer to. Strings still point into `chunks`.
-void gatherViews(storage::Chunk &to, size_t first,
+void gatherViews(storage::Chunk &to, size_t first, size_t columns,
                  std::span<const ChunkPtr> chunks,
                  std::span<const SortEntry> entries);
 

@@ -19,6 +19,37 @@ public:
   virtual void startMorsel(uint64_t position) {}
   /// False once more rows of the current morsel would be of no use.
   virtual bool wantsBatch() const { return true; }
+  /// Generated code holds no address of a row at this point.
+  virtual void betweenBatches() {}
+  /// How many of the source's rows the next batch may have. With 0, the worker
+  /// pauses in its morsel.
+  virtual int64_t nextBatchSize() { return kBatchSize; }
+};
+
+/// A share that keeps the bytes of the strings in its rows.
+class StringShare : public Share {
+public:
+  explicit StringShare(MemoryAccount &memory)
+      : memory(memory), strings(memory) {}
+
+  char *allocate(size_t size) {
+    stringBytes += size;
+    return strings.allocate(size);
+  }
+  /// As `AggregateContext::reallocate`.
+  char *reallocate(const StringView &former, uint32_t size);
+
+  Arena takeStrings() {
+    stringBytes = 0;
+    return std::exchange(strings, Arena(memory));
+  }
+
+protected:
+  size_t stringBytes = 0;
+
+private:
+  MemoryAccount &memory;
+  Arena strings;
 };
 
 /// What pipelines feed, and later ones read.
@@ -41,6 +72,9 @@ public:
   /// Told of an expression's error, after all rows before it in its morsel.
   /// True if the state will itself throw it, should the row turn out to matter.
   virtual bool deferError(uint64_t morsel, const Error &error) { return false; }
+
+  /// Told, before it is fed, of strings that its rows may point at uncopied.
+  virtual void borrowStrings(std::shared_ptr<const void> owner) {}
 
   /// Joins the shares, on all threads. Comes once, after the last pipeline that
   /// feeds the state.

@@ -38,9 +38,9 @@ static void addTo(Code &code, const Field &field, Value address, SqlValue term,
 }
 
 /// Joins `input` to an accumulator. It is a row's value or, for a count, a
-/// count.
+/// count. With `isOnlyWriter`, no other code has stored to it.
 static void accumulate(Code &code, const Field &field, Value address,
-                       SqlValue input, Location loc) {
+                       SqlValue input, bool isOnlyWriter, Location loc) {
   const std::optional<Accumulator> kind = field.slot.getAccumulator();
   if (kind == Accumulator::Count || kind == Accumulator::Sum)
     return addTo(code, field, address, input, loc);
@@ -53,7 +53,10 @@ static void accumulate(Code &code, const Field &field, Value address,
     better = isLess(code, held, input);
   const Value replaces = code.unless(code.either(held.null, better),
                                      std::exchange(input.null, {}));
-  code.ifThen(replaces, [&] { storeField(code, field, address, input); });
+  code.ifThen(replaces, [&] {
+    storeField(code, field, address, input,
+               isOnlyWriter && better ? held.value : Value());
+  });
 }
 
 static void updateKernel(Code &code, const plait::Aggregate &kernels,
@@ -78,7 +81,7 @@ static void updateKernel(Code &code, const plait::Aggregate &kernels,
 /// Kernels work on `kernelRow`, and the other accumulators on `address`.
 static void accumulateRow(Code &code, const RowLayout &layout, Value address,
                           Value kernelRow, ArrayRef<SqlValue> inputs,
-                          Location loc) {
+                          bool isOnlyWriter, Location loc) {
   for (const Field &field : layout.values) {
     if (const plait::Aggregate *kernels = field.slot.aggregate()) {
       updateKernel(code, *kernels, code.offset(kernelRow, field.offset),
@@ -89,7 +92,7 @@ static void accumulateRow(Code &code, const RowLayout &layout, Value address,
     SqlValue input = inputs.consume_front();
     if (field.slot.getAccumulator() == Accumulator::Count)
       input = {plait::TypeId::BigInt, code.word(1), input.null};
-    accumulate(code, field, address, input, loc);
+    accumulate(code, field, address, input, isOnlyWriter, loc);
   }
 }
 
@@ -188,11 +191,16 @@ static Value findInHashTable(Code &code, Value table, const RowLayout &layout,
   return found->getArgument(0);
 }
 
+bool RowLoop::groupsAreDense() const {
+  return cast<GroupAggregateInitOp>(pipeline.init).getDense() &&
+         !section.adaptation.hashesGroups;
+}
+
 Value RowLoop::findFirstPlace(GroupAggregateSourceOp op) {
   const RowLayout layout(op.getState().getType());
   const SmallVector<SqlValue> keys =
       evaluate(sql::yielded(op.getInputs()).take_front(layout.keys.size()));
-  if (cast<GroupAggregateInitOp>(pipeline.init).getDense())
+  if (groupsAreDense())
     return placeInArray(code, sink(), layout, keys);
   return entryAt(code, sink(),
                  firstIndexFor(code, sink(), hashKeys(code, keys)));
@@ -203,11 +211,12 @@ void RowLoop::writeOp(GroupAggregateSourceOp op) {
   const SmallVector<SqlValue> inputs = evaluate(sql::yielded(op.getInputs()));
   const ArrayRef<SqlValue> keys =
       ArrayRef(inputs).take_front(layout.keys.size());
-  const Value address = cast<GroupAggregateInitOp>(pipeline.init).getDense()
+  const Value address = groupsAreDense()
                             ? findInArray(code, sink(), layout, keys)
                             : findInHashTable(code, sink(), layout, keys);
   accumulateRow(code, layout, address, address,
-                ArrayRef(inputs).drop_front(keys.size()), op.getLoc());
+                ArrayRef(inputs).drop_front(keys.size()), !continues,
+                op.getLoc());
 }
 
 void RowLoop::writeOp(PlainAggregateSourceOp op) {
@@ -224,7 +233,8 @@ void RowLoop::writeOp(PlainAggregateSourceOp op) {
   code.once([&] { return copy(local, shared); });
   afterAll = [=] { copy(shared, local); };
   accumulateRow(code, layout, local, shared,
-                evaluate(sql::yielded(op.getInputs())), op.getLoc());
+                evaluate(sql::yielded(op.getInputs())), !continues,
+                op.getLoc());
 }
 
 void RowLoop::finishGroup(Type state, Value address, Location loc) {
@@ -265,7 +275,8 @@ void writeMerge(Code &code, Type state, Location loc) {
           abi::kernelSymbol(*kernels, "merge"),
           {code.offset(into, field.offset), code.offset(from, field.offset)});
     else
-      accumulate(code, field, into, loadTotal(code, field, from), loc);
+      accumulate(code, field, into, loadTotal(code, field, from),
+                 /*isOnlyWriter=*/false, loc);
   }
 }
 

@@ -49,19 +49,8 @@ static std::array<Value, 2> writeRanks(Code &code, const Row &row,
   return ranks;
 }
 
-void RowLoop::writeOp(HashJoinSourceOp op) {
-  const SchemaAttr schema = op.getState().getType().getSchema();
-  const RowLayout layout(op.getState().getType());
-  const OperandRange expressions = sql::yielded(op.getInputs());
-  const SmallVector<SqlValue> inputs =
-      evaluate(expressions.drop_back(schema.rankList().size()));
-  const ArrayRef<SqlValue> keys =
-      ArrayRef(inputs).take_front(layout.keys.size());
-
-  const Value cursor =
-      code.select(lacksKey(code, schema, keys),
-                  code.offset(sink(), offsetof(abi::JoinBuild, unkeyed)),
-                  code.offset(sink(), offsetof(abi::JoinBuild, keyed)));
+/// Takes room for a row from an `abi::RowCursor`.
+static Value appendRow(Code &code, Value cursor, int64_t size) {
   const Value next =
       code.load(code.pointer, cursor, offsetof(abi::RowCursor, next));
   const Value end =
@@ -75,9 +64,26 @@ void RowLoop::writeOp(HashJoinSourceOp op) {
         return grown;
       },
       next);
-  code.store(code.offset(address, layout.size), cursor,
+  code.store(code.offset(address, size), cursor,
              offsetof(abi::RowCursor, next));
+  return address;
+}
 
+void RowLoop::writeOp(HashJoinSourceOp op) {
+  const SchemaAttr schema = op.getState().getType().getSchema();
+  const RowLayout layout(op.getState().getType());
+  const OperandRange expressions = sql::yielded(op.getInputs());
+  const SmallVector<SqlValue> inputs =
+      evaluate(expressions.drop_back(schema.rankList().size()));
+  const ArrayRef<SqlValue> keys =
+      ArrayRef(inputs).take_front(layout.keys.size());
+
+  const Value address = appendRow(
+      code,
+      code.select(lacksKey(code, schema, keys),
+                  code.offset(sink(), offsetof(abi::JoinBuild, unkeyed)),
+                  code.offset(sink(), offsetof(abi::JoinBuild, keyed))),
+      layout.size);
   if (!schema.hasExactKey())
     code.store(wordOf(code, schema, keys), address);
   for (const auto [field, input] : llvm::zip(
@@ -92,6 +98,49 @@ void RowLoop::writeOp(HashJoinSourceOp op) {
       writeRanks(code, row, schema, expressions, {UINT64_MAX, 0});
   code.store(first, address, offsetof(abi::RankedRow, first));
   code.store(second, address, offsetof(abi::RankedRow, second));
+}
+
+bool RowLoop::probesSpilledJoin(Operation *op) const {
+  auto probe = dyn_cast<HashJoinProbeOp>(op);
+  return probe && llvm::is_contained(section.adaptation.spilledInputs,
+                                     pipeline.inputIndex(probe.getState()));
+}
+
+// Without keys, each row reads the whole table, and their order gains nothing.
+bool RowLoop::endsBefore(Operation *op) const {
+  return probesSpilledJoin(op) && !(section.rows && op == chain.front()) &&
+         !schemaOf(cast<HashJoinProbeOp>(op).getState().getType())
+              .getKeys()
+              .empty();
+}
+
+void RowLoop::writeWaitingRow(HashJoinProbeOp probe) {
+  SmallVector<SlotAttr> slots;
+  for (const sql::ColumnAttr column : liveColumns(probe))
+    if (row.has(column))
+      slots.push_back(SlotAttr::get(column, row.facts.at(column)));
+  MLIRContext *context = probe.getContext();
+  remainder = {
+      section.adaptation,
+      static_cast<size_t>(llvm::find(pipeline.chain, probe) -
+                          pipeline.chain.begin()),
+      HashJoinContextType::get(context, SchemaAttr::get(context, {}, slots))};
+
+  const SchemaAttr schema = probe.getState().getType().getSchema();
+  const Value word = wordOf(
+      code, schema,
+      evaluate(
+          sql::yielded(probe.getKeys()).take_front(schema.getKeys().size())));
+  const RowLayout layout(remainder->rows);
+  const Value address = appendRow(
+      code, code.offset(sink(), offsetof(abi::JoinBuild, keyed)), layout.size);
+  code.store(word, address);
+  // The rows own their strings, which so count towards the size of a run.
+  for (const RowLayout::Field &field : layout.values) {
+    SqlValue value = row.read(field.slot.getColumn());
+    value.fleeting = true;
+    storeField(code, field, address, value);
+  }
 }
 
 bool RowLoop::canFreeStrings(HashJoinProbeOp probe) const {
@@ -153,6 +202,11 @@ public:
   }
 
 private:
+  /// States copy a spilled join's strings, rather than read them in any order.
+  void bindFields(Value address, Value absent = {}) {
+    loop.bindFields(layout, address, loop.probesSpilledJoin(op), absent);
+  }
+
   Value hashOf(Value word) {
     return code.mul(code.sub(word, tableWord(offsetof(abi::JoinTable, base))),
                     tableWord(offsetof(abi::JoinTable, multiplier)));
@@ -269,7 +323,7 @@ private:
                                      : areEqual(code, key, stored);
       code.jumpIf(code.negate(same), nextCandidate);
     }
-    loop.bindFields(layout, partner);
+    bindFields(partner);
     ExpressionWriter(code, loop.row).require(conditions, nextCandidate);
     if (schema.getFlagged())
       flagPartner(exhausted);
@@ -314,7 +368,7 @@ private:
 
     code.enter(pass);
     code.store(code.boolean(true), passed);
-    loop.bindFields(layout, pass->getArgument(0), pass->getArgument(1));
+    bindFields(pass->getArgument(0), pass->getArgument(1));
     loop.nextRow = nextCandidate;
   }
 
@@ -335,7 +389,7 @@ private:
 
     code.enter(done);
     const Value found = code.load(code.pointer, first);
-    loop.bindFields(layout, found, isAbsent(found));
+    bindFields(found, isAbsent(found));
     loop.bindMarker(op.getMarkerAttr(), done->getArgument(0));
   }
 

@@ -7,7 +7,7 @@ namespace mlir::operate {
 #include "plait/Conversion/Passes.h.inc"
 
 FailureOr<Bindings> lowerPipeline(RunOp run, SymbolTable &functions,
-                                  ModuleOp target) {
+                                  ModuleOp target, const Section &section) {
   const FailureOr<Pipeline> pipeline =
       Pipeline::parse(functions.lookup<func::FuncOp>(run.getPipeline()));
   if (failed(pipeline))
@@ -16,9 +16,10 @@ FailureOr<Bindings> lowerPipeline(RunOp run, SymbolTable &functions,
   Bindings bindings;
   Code code(target, run.getPipeline(), bindings,
             static_cast<plait::abi::PipelineFunction *>(nullptr));
-  ResultOp result = run->getParentOfType<PlanOp>().getResultOp();
-  if (failed(RowLoop(code, *pipeline, result.getColumns()).write()))
+  RowLoop loop(code, run, *pipeline, section);
+  if (failed(loop.write()))
     return failure();
+  bindings.next = loop.nextSection();
 
   if (const std::optional<StringRef> name = run.getMerge()) {
     Code merge(target, *name, bindings,

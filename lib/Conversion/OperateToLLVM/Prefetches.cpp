@@ -27,7 +27,7 @@ static OperandRange keysOf(Op op, Region &expressions) {
 
 void RowLoop::writePrefetches(Value batchSize) {
   // The columns of these sources are read at `position`, whatever that is then.
-  if (!isa<ScanInitOp, BufferSinkOp>(pipeline.source))
+  if (section.rows || !isa<ScanInitOp, BufferSinkOp>(pipeline.source))
     return;
   const auto ahead = [&](uint64_t rows, function_ref<Value()> address) {
     const Value later = code.create<LLVM::UMinOp>(
@@ -42,9 +42,9 @@ void RowLoop::writePrefetches(Value batchSize) {
     });
   };
 
-  for (Operation *op : pipeline.chain) {
+  for (Operation *op : chain) {
     // Past a filter, most of what was fetched could be for nothing.
-    if (isa<FilterOp>(op))
+    if (isa<FilterOp>(op) || endsBefore(op))
       return;
     if (auto probe = dyn_cast<HashJoinProbeOp>(op)) {
       // A bucket's rows start where the entry before it points.
@@ -59,7 +59,7 @@ void RowLoop::writePrefetches(Value batchSize) {
       continue;
     auto init = cast<GroupAggregateInitOp>(pipeline.init);
     const auto place = [&] { return findFirstPlace(groups); };
-    if (init.getLarge() && init.getDense())
+    if (init.getLarge() && groupsAreDense())
       ahead(2 * kRowsAhead, place);
     else if (init.getLarge())
       entryThenRow(place, 0);

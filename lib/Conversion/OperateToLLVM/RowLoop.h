@@ -12,18 +12,20 @@ namespace mlir::operate {
 /// turn one row into many opens a loop of its own, and points `nextRow` at it.
 class RowLoop {
 public:
-  /// `returned` gives the columns of a batch that the function returns.
-  RowLoop(Code &code, const Pipeline &pipeline, ArrayRef<SlotAttr> returned)
-      : code(code), pipeline(pipeline), returned(returned) {}
+  RowLoop(Code &code, RunOp run, const Pipeline &pipeline,
+          const Section &section);
 
   /// Fails, with a diagnostic, where an op reads a column that the row lacks.
   LogicalResult write();
+  /// What `write` has left for another function.
+  const std::optional<Section> &nextSection() const { return remainder; }
 
 private:
   void bindSource();
   void bindVectors(ArrayRef<SlotAttr> slots, bool narrow, bool fleeting);
   /// Binds the slots of a state's row. `absent` makes them all NULL.
-  void bindFields(const RowLayout &layout, Value address, Value absent = {});
+  void bindFields(const RowLayout &layout, Value address, bool fleeting,
+                  Value absent = {});
   void bindValue(sql::ColumnAttr column, const SqlValue &value,
                  const sql::Facts &facts);
   void bindMarker(sql::ColumnAttr column, Value value, Value null = {});
@@ -31,6 +33,8 @@ private:
   Value bindSourceRow(Type state);
 
   LogicalResult checkColumns(Operation *op);
+  /// The columns that the chain reads from `op` on.
+  sql::ColumnSet liveColumns(Operation *op) const;
   /// Cuts the loop before an op of the chain that calls users' functions.
   void stageCalls(Operation *op);
   SmallVector<SqlValue> evaluate(ValueRange expressions);
@@ -54,10 +58,16 @@ private:
   bool canFreeStrings(HashJoinProbeOp probe) const;
   /// The directory entry of the current row's bucket.
   Value findDirectoryEntry(HashJoinProbeOp op);
+  bool probesSpilledJoin(Operation *op) const;
+  /// Whether the section ends before this op of its chain.
+  bool endsBefore(Operation *op) const;
+  /// Stores the row for the section that starts with `probe`.
+  void writeWaitingRow(HashJoinProbeOp probe);
   void writeOp(HashJoinSourceOp op);
   void writeOp(HashJoinProbeOp op);
 
   // In Aggregates.cpp.
+  bool groupsAreDense() const;
   /// Where the search for the current row's group starts.
   Value findFirstPlace(GroupAggregateSourceOp op);
   void writeOp(PlainAggregateSourceOp op);
@@ -67,7 +77,14 @@ private:
 
   Code &code;
   const Pipeline &pipeline;
+  const Section &section;
+  /// The pipeline's from the section's start on.
+  ArrayRef<Operation *> chain;
+  /// The columns of a batch that the function returns.
   ArrayRef<SlotAttr> returned;
+  /// Whether an earlier pipeline has fed the same state.
+  bool continues;
+  std::optional<Section> remainder;
 
   Row row;
   /// Only in a pipeline that calls users' functions.

@@ -119,7 +119,7 @@ static Value isLong(Code &code, Value lowHalf) {
 }
 
 void storeField(Code &code, const RowLayout::Field &field, Value row,
-                const SqlValue &value) {
+                const SqlValue &value, Value former) {
   const Value address = code.offset(row, field.offset);
   storePhysical(code, field.type, value.value, address);
   if (field.presenceOffset)
@@ -130,8 +130,12 @@ void storeField(Code &code, const RowLayout::Field &field, Value row,
   const Value low = half(code, value.value, 0);
   code.ifThen(isLong(code, low), [&] {
     const Value bytes = code.load(code.pointer, address, 8);
-    const Value kept = PLAIT_CALL(code, plaitKeepBytes, code.argument(0), bytes,
-                                  lengthOf(code, low));
+    const Value kept =
+        former ? PLAIT_CALL(code, plaitReplaceBytes, code.argument(0), bytes,
+                            lengthOf(code, low), half(code, former, 0),
+                            half(code, former, 1))
+               : PLAIT_CALL(code, plaitKeepBytes, code.argument(0), bytes,
+                            lengthOf(code, low));
     code.stopUnless(kept);
     code.store(kept, address, 8);
   });

@@ -41,9 +41,10 @@ Value loadDatum(Code &code, Type type, Value address);
 Value spillDatums(Code &code, ArrayRef<SqlValue> values);
 
 SqlValue loadField(Code &code, const RowLayout::Field &field, Value row);
-/// Copies a fleeting string's bytes.
+/// Copies a fleeting string's bytes, if they fit over those of `former`, which
+/// such a call must have stored.
 void storeField(Code &code, const RowLayout::Field &field, Value row,
-                const SqlValue &value);
+                const SqlValue &value, Value former = {});
 
 // These two take no notice of NULL.
 Value areEqual(Code &code, const SqlValue &a, const SqlValue &b);

@@ -68,10 +68,11 @@ jit::Level levelFor(mlir::ModuleOp module, uint64_t rows) {
 }
 
 Expected<jit::Unit> lowerToUnit(RunOp run, mlir::SymbolTable &functions,
-                                mlir::operate::Bindings &bindings) {
+                                mlir::operate::Bindings &bindings,
+                                const mlir::operate::Section &section = {}) {
   mlir::OwningOpRef<mlir::ModuleOp> module =
       mlir::ModuleOp::create(run.getLoc());
-  auto lowered = mlir::operate::lowerPipeline(run, functions, *module);
+  auto lowered = mlir::operate::lowerPipeline(run, functions, *module, section);
   if (mlir::failed(lowered))
     return Error("internal error: a pipeline does not lower");
   bindings = std::move(*lowered);
@@ -140,6 +141,24 @@ Expected<std::vector<PipelineCode>> generateCode(mlir::operate::PlanOp plan,
     if (error)
       return *error;
   return code;
+}
+
+Expected<std::vector<PipelineCode>>
+generateSections(RunOp run, const Adaptation &adaptation, bool useCache) {
+  mlir::SymbolTable functions(run->getParentOfType<mlir::ModuleOp>());
+  std::vector<PipelineCode> sections;
+  for (std::optional section = mlir::operate::Section{adaptation}; section;
+       section = sections.back().bindings.next) {
+    PipelineCode &code = sections.emplace_back();
+    Expected<jit::Unit> unit =
+        lowerToUnit(run, functions, code.bindings, *section);
+    if (!unit)
+      return unit.error();
+    if (std::optional<Error> error =
+            compileUnit(std::move(*unit), useCache, /*merges=*/false, code))
+      return *error;
+  }
+  return sections;
 }
 
 Expected<std::string> printCode(mlir::ModuleOp module, uint64_t rows,

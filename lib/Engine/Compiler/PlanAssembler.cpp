@@ -1,6 +1,7 @@
 #include "PlanAssembler.h"
 
 #include "BufferOptions.h"
+#include "CodeGeneration.h"
 #include "plait/Dialect/Operate/IR/RowLayout.h"
 #include "plait/Dialect/Sql/Analysis/ScanFilters.h"
 
@@ -15,11 +16,102 @@ using mlir::operate::FieldAttr;
 using runtime::Plan;
 namespace sql = mlir::sql;
 
+/// The bytes of literals, which must outlive the IR.
+using Strings = std::deque<std::string>;
+
+Datum datumOf(sql::LiteralAttr literal, Strings &strings) {
+  if (!sql::logicalType(literal.getType()).isString())
+    return literal.getDatum();
+  return Datum::of(StringView(strings.emplace_back(literal.getBytes())));
+}
+
+runtime::RowShape shapeOf(mlir::Type state) {
+  const RowLayout layout(state);
+  runtime::RowShape shape{layout.size};
+  for (const RowLayout::Field &field :
+       llvm::concat<const RowLayout::Field>(layout.keys, layout.values)) {
+    const Aggregate *kernels = field.slot.aggregate();
+    if (kernels && kernels->relocate)
+      shape.kernels.emplace_back(field.offset, kernels->relocate);
+    else if (!kernels && field.type == PhysicalType::String)
+      shape.strings.push_back(field.offset);
+  }
+  return shape;
+}
+
+/// Gives a pipeline's code its operands, now or once it has been adapted.
+class OperandSupplier {
+public:
+  /// Notes the parameters' values, which a later plan may change in the IR.
+  OperandSupplier(std::shared_ptr<KeptQuery> kept, const Bindings &bindings)
+      : kept(std::move(kept)) {
+    for (auto operand : bindings.operands)
+      if (auto *parameter = std::get_if<sql::ParameterOp>(&operand))
+        parameters[*parameter] = parameter->getValue();
+  }
+
+  Plan::Code supply(const PipelineCode &code) const {
+    const auto owner =
+        std::make_shared<std::pair<std::shared_ptr<const void>, Strings>>(
+            code.owner, Strings());
+    Plan::Code supplied{.function = code.function,
+                        .errors = code.bindings.errors,
+                        .owner = owner};
+    for (const auto &operand : code.bindings.operands)
+      supplied.operands.push_back(std::visit(
+          [&](auto what) { return operandOf(what, owner->second); }, operand));
+    if (code.bindings.next)
+      supplied.waiting = shapeOf(code.bindings.next->rows);
+    return supplied;
+  }
+
+  Expected<std::vector<Plan::Code>> adapt(RunOp run,
+                                          const Adaptation &adaptation) const {
+    const std::scoped_lock lock(kept->context->mutex);
+    Expected<std::vector<PipelineCode>> sections =
+        generateSections(run, adaptation, kept->usesCodeCache);
+    if (!sections)
+      return sections.error();
+    std::vector<Plan::Code> supplied;
+    for (const PipelineCode &section : *sections)
+      supplied.push_back(supply(section));
+    return supplied;
+  }
+
+private:
+  static Datum operandOf(sql::LiteralAttr literal, Strings &strings) {
+    return datumOf(literal, strings);
+  }
+  Datum operandOf(sql::ParameterOp op, Strings &strings) const {
+    return datumOf(parameters.at(op), strings);
+  }
+  static Datum operandOf(LogicalType type, Strings &) {
+    return Datum::of(type);
+  }
+  Datum operandOf(const Bindings::Dictionary &dictionary, Strings &) const {
+    const Table &table =
+        *kept->query.tables.find(dictionary.table.getValue())->second;
+    return Datum::of(reinterpret_cast<intptr_t>(
+        table.statistics(dictionary.field).dictionary.data()));
+  }
+
+  std::shared_ptr<KeptQuery> kept;
+  llvm::DenseMap<mlir::Operation *, sql::LiteralAttr> parameters;
+};
+
+bool mayAdapt(const Pipeline &pipeline) {
+  auto groups = llvm::dyn_cast_if_present<GroupAggregateInitOp>(pipeline.init);
+  return (groups && groups.getDense()) ||
+         llvm::any_of(pipeline.chain, llvm::IsaPred<HashJoinProbeOp>);
+}
+
 class PlanAssembler {
 public:
-  PlanAssembler(PlanOp source, mlir::SymbolTable &functions,
-                const TableSet &tables, ArrayRef<PipelineCode> code)
-      : source(source), functions(functions), tables(tables), remaining(code) {}
+  PlanAssembler(const std::shared_ptr<KeptQuery> &kept,
+                ArrayRef<PipelineCode> code)
+      : kept(kept), source(planOf(*kept->query.module)),
+        functions(*kept->query.module), tables(kept->query.tables),
+        remaining(code) {}
 
   Plan assemble() {
     plan.resources = {std::make_shared<TableSet>(tables), strings};
@@ -68,15 +160,13 @@ private:
     // It has been lowered, so it parses.
     const Pipeline pipeline = *Pipeline::parse(
         functions.lookup<mlir::func::FuncOp>(run.getPipeline()));
-    Plan::Pipeline step{.function = code.function,
-                        .errors = code.bindings.errors};
-    plan.resources.push_back(code.owner);
+    const OperandSupplier supplier(kept, code.bindings);
+    Plan::Pipeline step{.code = supplier.supply(code)};
+    if (mayAdapt(pipeline))
+      step.adapt = std::bind_front(&OperandSupplier::adapt, supplier, run);
     for (const mlir::Value input : run.getInputs())
       step.inputs.push_back(states.at(input));
     step.source = describeSource(pipeline, step.inputs);
-    for (const auto &operand : code.bindings.operands)
-      step.operands.push_back(
-          std::visit([&](auto what) { return datumOf(what); }, operand));
 
     if (const mlir::Value continued = run.getContinued()) {
       step.output = states.at(continued);
@@ -86,22 +176,6 @@ private:
           addState(run.getResult(), describeState(pipeline.init, code));
     }
     return step;
-  }
-
-  Datum datumOf(sql::LiteralAttr literal) {
-    if (!sql::logicalType(literal.getType()).isString())
-      return literal.getDatum();
-    return Datum::of(StringView(strings->emplace_back(literal.getBytes())));
-  }
-
-  Datum datumOf(sql::ParameterOp op) { return datumOf(op.getValue()); }
-
-  static Datum datumOf(LogicalType type) { return Datum::of(type); }
-
-  Datum datumOf(const Bindings::Dictionary &dictionary) const {
-    const Table &table = *tables.find(dictionary.table.getValue())->second;
-    return Datum::of(reinterpret_cast<intptr_t>(
-        table.statistics(dictionary.field).dictionary.data()));
   }
 
   decltype(Plan::Pipeline::source) describeSource(const Pipeline &pipeline,
@@ -147,8 +221,9 @@ private:
     for (const sql::LiteralsAttr row : values.getRows()) {
       auto &datums = literals.rows.emplace_back();
       for (const sql::LiteralAttr literal : row)
-        datums.push_back(literal.getNull() ? std::nullopt
-                                           : std::optional(datumOf(literal)));
+        datums.push_back(literal.getNull()
+                             ? std::nullopt
+                             : std::optional(datumOf(literal, *strings)));
     }
     return literals;
   }
@@ -165,11 +240,11 @@ private:
       return describeWindow(window);
 
     const mlir::Type state = init->getResult(0).getType();
-    const size_t rowSize = RowLayout(state).size;
+    const runtime::RowShape shape = shapeOf(state);
     if (llvm::isa<HashJoinInitOp>(init))
-      return Plan::Join{rowSize, schemaOf(state).hasExactKey(),
+      return Plan::Join{shape, schemaOf(state).hasExactKey(),
                         schemaOf(state).getRanks() != nullptr};
-    const runtime::GroupRows rows{rowSize, code.merge, code.bindings.errors};
+    const runtime::GroupRows rows{shape, code.merge, code.bindings.errors};
     auto groups = llvm::dyn_cast<GroupAggregateInitOp>(init);
     if (!groups)
       return Plan::PlainGroup{rows};
@@ -179,23 +254,22 @@ private:
         rows, static_cast<size_t>(schemaOf(state).keyCombinations())};
   }
 
+  const std::shared_ptr<KeptQuery> &kept;
   PlanOp source;
-  mlir::SymbolTable &functions;
+  mlir::SymbolTable functions;
   const TableSet &tables;
   /// The code of the runs that are still to come.
   ArrayRef<PipelineCode> remaining;
-  /// The bytes of literals, which must outlive the IR.
-  std::shared_ptr<std::deque<std::string>> strings =
-      std::make_shared<std::deque<std::string>>();
+  std::shared_ptr<Strings> strings = std::make_shared<Strings>();
   Plan plan;
   llvm::DenseMap<mlir::Value, size_t> states;
 };
 
 } // namespace
 
-Plan assemblePlan(PlanOp plan, mlir::SymbolTable &functions,
-                  const TableSet &tables, ArrayRef<PipelineCode> code) {
-  return PlanAssembler(plan, functions, tables, code).assemble();
+Plan assemblePlan(const std::shared_ptr<KeptQuery> &kept,
+                  ArrayRef<PipelineCode> code) {
+  return PlanAssembler(kept, code).assemble();
 }
 
 } // namespace plait::engine

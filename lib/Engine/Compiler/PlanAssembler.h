@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plait/Catalog/TableSet.h"
+#include "KeptQuery.h"
 #include "plait/Conversion/OperateToLLVM.h"
 #include "plait/Dialect/Operate/IR/Pipeline.h"
 #include "plait/Runtime/Plan.h"
@@ -21,8 +21,7 @@ inline mlir::operate::PlanOp planOf(mlir::ModuleOp module) {
 
 /// Describes an `operate.plan` to the runtime, which knows no IR. `code` has an
 /// entry for each `operate.run`.
-runtime::Plan assemblePlan(mlir::operate::PlanOp plan,
-                           mlir::SymbolTable &functions, const TableSet &tables,
+runtime::Plan assemblePlan(const std::shared_ptr<KeptQuery> &kept,
                            llvm::ArrayRef<PipelineCode> code);
 
 } // namespace plait::engine

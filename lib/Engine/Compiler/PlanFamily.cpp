@@ -43,7 +43,6 @@ QueryShape::QueryShape(const BoundQuery &query) {
   };
   query.module.get().walk([&](Operation *op) {
     add(op->getName().getAsOpaquePointer());
-    add(op->getLoc().getAsOpaquePointer());
     addNumber(op->getBlock());
     addValues(op->getOperands());
     addValues(op->getResults());
@@ -59,6 +58,8 @@ QueryShape::QueryShape(const BoundQuery &query) {
     auto constant = llvm::dyn_cast<sql::ConstantOp>(op);
     const bool isVariable = constant && mayVary(constant);
     add(isVariable ? nullptr : op->getAttrDictionary().getAsOpaquePointer());
+    // Equal constants share the place of the first, and none raises an error.
+    add(constant ? nullptr : op->getLoc().getAsOpaquePointer());
     if (isVariable)
       constants.push_back(constant);
   });
@@ -96,15 +97,12 @@ llvm::BitVector PlanFamily::differences(const QueryShape &shape) const {
 }
 
 std::optional<runtime::Plan> PlanFamily::planFor(const QueryShape &shape) {
-  if (!compiled.module || shape.words != words ||
-      differences(shape).reset(open).any())
+  if (!compiled || shape.words != words || differences(shape).reset(open).any())
     return std::nullopt;
   for (sql::ParameterOp parameter : parameters)
     parameter.setValueAttr(
         sql::ConstantOp(shape.constants[parameter.getIndex()]).getValue());
-  mlir::SymbolTable functions(*compiled.module);
-  return assemblePlan(planOf(*compiled.module), functions, compiled.tables,
-                      code);
+  return assemblePlan(compiled, code);
 }
 
 void PlanFamily::generalize(BoundQuery &query, const QueryShape &shape) {
@@ -130,10 +128,12 @@ void PlanFamily::generalize(BoundQuery &query, const QueryShape &shape) {
   }
 }
 
-void PlanFamily::keep(BoundQuery query, std::vector<PipelineCode> newCode) {
+void PlanFamily::keep(std::shared_ptr<KeptQuery> query,
+                      std::vector<PipelineCode> newCode) {
   compiled = std::move(query);
   code = std::move(newCode);
-  compiled.module->walk([&](sql::ParameterOp op) { parameters.push_back(op); });
+  compiled->query.module->walk(
+      [&](sql::ParameterOp op) { parameters.push_back(op); });
 }
 
 } // namespace plait::engine

@@ -30,7 +30,7 @@ public:
   /// seen to vary into parameters, unless its plan might suffer much.
   void generalize(frontend::BoundQuery &query, const QueryShape &shape);
   /// Takes that query once it is compiled.
-  void keep(frontend::BoundQuery query, std::vector<PipelineCode> code);
+  void keep(std::shared_ptr<KeptQuery> query, std::vector<PipelineCode> code);
 
 private:
   llvm::BitVector differences(const QueryShape &shape) const;
@@ -39,8 +39,7 @@ private:
   std::vector<mlir::sql::LiteralAttr> values;
   /// Which of the constants are parameters.
   llvm::BitVector open;
-  /// In the `operate` dialect.
-  frontend::BoundQuery compiled;
+  std::shared_ptr<KeptQuery> compiled;
   std::vector<PipelineCode> code;
   std::vector<mlir::sql::ParameterOp> parameters;
 };

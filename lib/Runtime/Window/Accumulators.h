@@ -141,12 +141,7 @@ public:
 
 private:
   char *allocate(size_t size) noexcept override {
-    try {
-      return site.strings.allocate(size);
-    } catch (...) {
-      site.query.failWithCurrentException();
-      return nullptr;
-    }
+    return site.query.guard([&] { return site.strings.allocate(size); });
   }
   void fail(std::string message) noexcept override {
     site.query.fail(Error(message, site.call.location));

@@ -1,17 +1,11 @@
-#include "../BatchShare.h"
 #include "../Parallel.h"
+#include "../SortedSlices.h"
 #include "Partition.h"
 
 #include <deque>
 
 namespace plait::runtime {
 namespace {
-
-struct CollectingShare final : SegmentShare {
-  using SegmentShare::SegmentShare;
-
-  void consume(size_t count) override { keep(0, count); }
-};
 
 std::unique_ptr<CallEvaluator> createEvaluator(const CallSite &site) {
   const auto *function = std::get_if<WindowFunction>(&site.call.function);
@@ -22,26 +16,23 @@ std::unique_ptr<CallEvaluator> createEvaluator(const CallSite &site) {
   return createAggregateEvaluator(site);
 }
 
+/// All sorted rows make one chunk, so that a call can reach any row of its
+/// partition. Calls move through it from front to back, and so it may spill.
 class Window final : public State {
 public:
   Window(Query &query, WindowOptions options)
       : State(query), options(std::move(options)) {}
 
   void finish() override {
-    unsorted = SegmentShare::takeInOrder(sharesAs<SegmentShare>());
-    dropShares();
-    SortedRows sorted = sortRows(query, unsorted, options.order);
-    gather(sorted.entries);
-    sorted.memory = {};
-
-    const std::vector<RowRange> pieces = cutIntoPieces(sorted.firstDifferences);
-    for (size_t i = 0; i < pieces.size() * options.calls.size(); ++i)
-      strings.emplace_back(query.memory());
+    const Buffer memory = sort();
+    const std::span differences(memory.data<uint16_t>(), rows->size());
+    const std::vector<RowRange> pieces = cutIntoPieces(differences);
+    const size_t calls = options.calls.size();
+    const auto arenas = addArenas(pieces.size() * calls);
     // Calls are tasks of their own, so that one huge partition uses more
     // threads.
-    forEachTask(query, strings.size(), [&](size_t task) {
-      evaluate(task % options.calls.size(), pieces[task / options.calls.size()],
-               sorted.firstDifferences, strings[task]);
+    forEachTask(query, pieces.size() * calls, [&](size_t task) {
+      evaluate(task % calls, pieces[task / calls], differences, arenas[task]);
     });
   }
 
@@ -49,23 +40,57 @@ public:
 
 private:
   std::unique_ptr<Share> createShare() override {
-    return std::make_unique<CollectingShare>(options.formats, query);
+    return std::make_unique<SortShare>(sorting, query);
   }
 
-  void gather(std::span<const SortEntry> entries) {
+  std::deque<Arena>::iterator addArenas(size_t count) {
+    for (size_t i = 0; i < count; ++i)
+      strings.emplace_back(*query.bulkMemory());
+    return strings.end() - count;
+  }
+
+  /// Fills `rows`, and gives their first differences.
+  Buffer sort() {
+    SortedSlices slices(query, sharesAs<SortShare>(), options.order);
+    dropShares();
     Formats formats = options.formats;
     for (const WindowCall &call : options.calls)
       formats.push_back({call.result.physical(), call.nullable});
-    rows = createChunk(formats, query.sharedMemory());
-    rows->extend(entries.size());
+    rows = createChunk(formats, query.bulkMemory());
+
+    Buffer differences;
+    size_t done = 0;
+    while (std::optional<SortedSlice> slice = slices.next()) {
+      // By now the sort has freed its scratch.
+      if (done == 0) {
+        rows->extend(slices.rowCount());
+        differences =
+            Buffer(*query.bulkMemory(), rows->size() * sizeof(uint16_t));
+      }
+      gather(*slice, done, /*copiesStrings=*/slices.isSpilled());
+      std::ranges::copy(slice->sorted.firstDifferences,
+                        differences.data<uint16_t>() + done);
+      done += slice->sorted.entries.size();
+      if (!slices.isSpilled() &&
+          std::ranges::count(options.formats, PhysicalType::String,
+                             &storage::VectorFormat::type) > 0)
+        unsorted = std::move(slice->chunks);
+    }
+    return differences;
+  }
+
+  void gather(const SortedSlice &slice, size_t first, bool copiesStrings) {
+    const std::span<const SortEntry> entries = slice.sorted.entries;
+    const size_t columns = options.formats.size();
+    const auto arenas = addArenas(divideRoundingUp(entries.size(), kChunkRows));
     forEachPiece(query, entries.size(), kChunkRows,
                  [&](size_t begin, size_t end) {
-                   gatherViews(*rows, begin, unsorted,
+                   gatherViews(*rows, first + begin, columns, slice.chunks,
                                entries.subspan(begin, end - begin));
+                   if (copiesStrings)
+                     keepStrings(*rows, first + begin, end - begin, columns,
+                                 arenas[begin / kChunkRows]);
                  });
-    if (std::ranges::count(options.formats, PhysicalType::String,
-                           &storage::VectorFormat::type) == 0)
-      unsorted.clear();
   }
 
   /// Each piece is some whole partitions.
@@ -107,7 +132,8 @@ private:
   }
 
   WindowOptions options;
-  /// They hold the bytes of the strings in `rows`.
+  BufferOptions sorting{options.formats, options.order};
+  /// These two hold the bytes of the strings in `rows`.
   std::vector<ChunkPtr> unsorted;
   std::deque<Arena> strings;
   std::shared_ptr<storage::Chunk> rows;

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "BatchShare.h"
+#include "RunLeaders.h"
+
+namespace plait::runtime {
+
+/// Sorted rows that a share has spilled. A last column has each row's morsel,
+/// which settles ties between workers.
+struct SortedRun {
+  ChunkPtr rows;
+  /// The rows make blocks of this many.
+  size_t blockRows = 0;
+  /// The first row of each block, in memory.
+  ChunkPtr fences;
+};
+
+/// Keeps all rows or, under a limit, those that can still be among the first.
+/// When memory is short, it sorts them and spills them as a run.
+class SortShare final : public SegmentShare {
+public:
+  /// The memory that sorting takes for each row.
+  static constexpr size_t kScratchPerRow =
+      2 * sizeof(SortEntry) + sizeof(uint16_t);
+  /// A run has about so many blocks for each `Query::sliceBytes`.
+  static constexpr size_t kBlocksPerSlice = 64;
+
+  SortShare(const BufferOptions &options, Query &query);
+
+  void consume(size_t count) override;
+
+  size_t scratchBytes() const { return heldRows() * kScratchPerRow; }
+  void spill();
+
+  std::vector<SortedRun> runs;
+
+private:
+  void keepEarlyRows(size_t count);
+  bool keepLeaders(size_t count);
+  void dropLateRows();
+  void hold(size_t begin, size_t end);
+  std::vector<ChunkPtr> heldChunks() const;
+
+  const BufferOptions &options;
+  uint64_t needed;
+  /// Of the rows in `segments`, with their strings.
+  size_t heldBytes = 0;
+  uint64_t worstRank = UINT64_MAX;
+  std::optional<RunLeaders> leaders;
+};
+
+} // namespace plait::runtime
