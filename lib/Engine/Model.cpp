@@ -1,6 +1,7 @@
 #include "plait/Model.h"
 
 #include "plait/Engine/Program.h"
+#include "plait/Engine/RowPrograms.h"
 #include "plait/Runtime/Layers.h"
 #include "plait/Runtime/Threads.h"
 #include "plait/Support/RecentCache.h"
@@ -124,10 +125,11 @@ struct Model::State {
         const engine::ProgramPtr *cached =
             programs.find(keyOf(inputs, outputs)))
       return *cached;
-    engine::ProgramPtr program;
+    engine::ProgramPtr program = rowPrograms.find(inputs, outputs);
     threads.run([&] {
-      program = valueOrThrow(
-          engine::Program::compile(model, inputs, outputs, cancelled));
+      if (!program)
+        program = valueOrThrow(
+            engine::Program::compile(model, inputs, outputs, cancelled));
     });
     const std::scoped_lock lock(mutex);
     fixedInputs.insert(program->fixedInputs.begin(),
@@ -145,6 +147,7 @@ struct Model::State {
 
   const onnx::ModelPtr model;
   runtime::Threads threads;
+  engine::RowPrograms rowPrograms{model};
   std::mutex mutex;
   RecentCache<engine::ProgramPtr> programs{kMostPrograms};
   /// Those whose values any program so far has been specialised for.

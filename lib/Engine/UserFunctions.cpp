@@ -1,5 +1,6 @@
 #include "Namespace.h"
 
+#include "plait/Engine/ModelFunction.h"
 #include "plait/Engine/Toy.h"
 #include "plait/Support/Nested.h"
 #include "plait/Support/Text.h"
@@ -10,30 +11,21 @@ namespace plait::engine {
 
 using Language = FunctionDefinition::Language;
 
-static FunctionDefinition read(const frontend::CreateFunction &statement) {
-  const auto &[text, location] = statement.source;
-  const std::string &name = statement.name.text;
-  if (!statement.isPath)
-    return {name, Language::Toy, name, text};
-  if (foldCase(text).ends_with(".onnx"))
-    throw Error("functions from ONNX models are not implemented", location);
-  Expected<ToySource> source = readToy(text);
-  if (!source)
-    throw Error(source.error().what(), location);
-  return {name, Language::Toy, source->name, std::move(source->text)};
+template <typename T>
+static T valueAt(SourceLocation location, Expected<T> result) {
+  if (!result)
+    throw Error(result.error().what(), location);
+  return std::move(*result);
 }
 
 static TensorFunctionPtr loadToy(const FunctionDefinition &definition,
                                  const frontend::Name &name,
                                  SourceLocation location) {
-  Expected<std::vector<TensorFunctionPtr>> functions =
-      loadToyFunctions({definition.origin, definition.source});
-  if (!functions)
-    throw Error(functions.error().what(), location);
-
+  const std::vector<TensorFunctionPtr> functions = valueAt(
+      location, loadToyFunctions({definition.origin, definition.source}));
   TensorFunctionPtr found;
   std::vector<std::string> names;
-  for (const TensorFunctionPtr &function : *functions) {
+  for (const TensorFunctionPtr &function : functions) {
     names.push_back(function->name);
     if (function->name == name.text ||
         (!found && foldCase(function->name) == foldCase(name.text)))
@@ -49,14 +41,23 @@ static TensorFunctionPtr loadToy(const FunctionDefinition &definition,
   return found;
 }
 
-/// The locations are those of the name and of the source in a statement.
-static UserFunctionPtr load(FunctionDefinition definition,
-                            SourceLocation ofName = {},
-                            SourceLocation ofSource = {}) {
-  UserFunction function{std::move(definition)};
-  function.toy = loadToy(function.definition,
-                         {function.definition.name, ofName}, ofSource);
-  return std::make_shared<const UserFunction>(std::move(function));
+static UserFunctionPtr load(const frontend::CreateFunction &statement) {
+  const auto &[text, location] = statement.source;
+  const std::string &name = statement.name.text;
+  const auto function = std::make_shared<UserFunction>();
+  FunctionDefinition &definition = function->definition;
+  if (statement.isPath && foldCase(text).ends_with(".onnx")) {
+    definition = {name, Language::Onnx, printable(text)};
+    const onnx::ModelPtr model =
+        valueAt(location, onnx::readModel(text, &definition.source));
+    function->model = valueAt(location, makeModelFunction(model, definition));
+    return function;
+  }
+  const ToySource source = statement.isPath ? valueAt(location, readToy(text))
+                                            : ToySource{name, text};
+  definition = {name, Language::Toy, source.name, source.text};
+  function->toy = loadToy(definition, statement.name, location);
+  return function;
 }
 
 UserFunctionPtr UserFunctions::find(std::string_view name) const {
@@ -79,14 +80,20 @@ void UserFunctions::create(const frontend::CreateFunction &statement) {
   if (find(name.text) && statement.onConflict == frontend::OnConflict::Fail)
     throw Error(std::format("function \"{}\" already exists", name.text),
                 name.location);
-  functions.insert_or_assign(
-      foldCase(name.text),
-      load(read(statement), name.location, statement.source.location));
+  functions.insert_or_assign(foldCase(name.text), load(statement));
 }
 
 void UserFunctions::define(FunctionDefinition definition) {
-  const std::string key = foldCase(definition.name);
-  functions.insert_or_assign(key, load(std::move(definition)));
+  const auto function = std::make_shared<UserFunction>();
+  if (definition.language == Language::Toy) {
+    function->toy = loadToy(definition, {definition.name}, {});
+  } else {
+    const onnx::ModelPtr model =
+        valueAt({}, onnx::parseModel(definition.source, definition.origin));
+    function->model = valueAt({}, makeModelFunction(model, definition));
+  }
+  function->definition = std::move(definition);
+  functions.insert_or_assign(foldCase(function->definition.name), function);
 }
 
 void UserFunctions::drop(const frontend::DropFunction &statement) {

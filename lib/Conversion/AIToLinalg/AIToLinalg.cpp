@@ -90,8 +90,8 @@ struct ConvertAIToLinalg final
 
   void runOnOperation() override {
     lowerAll<Conv2DOp, MaxPoolOp, AvgPoolOp, BatchNormOp, LayerNormOp,
-             SoftmaxOp, MatmulOp, StringEqualOp, linalg::TransposeOp,
-             tensor::ConcatOp>();
+             SoftmaxOp, MatmulOp, TreeEnsembleOp, FillMissingOp, StringEqualOp,
+             linalg::TransposeOp, tensor::ConcatOp>();
     // Last, since the others make some.
     if (!keepReshapes)
       lowerAll<ReshapeOp>();

@@ -1,6 +1,9 @@
 add_mlir_conversion_library(PlaitAIToLinalg
   AIToLinalg.cpp
+  ForestLayout.cpp
   Layers.cpp
+  RowProduct.cpp
+  Trees.cpp
 
   DISABLE_INSTALL
   LINK_LIBS PUBLIC

@@ -14,4 +14,14 @@ Tensor lower(TensorBuilder &t, LayerNormOp op);
 Tensor lower(TensorBuilder &t, SoftmaxOp op);
 Tensor lower(TensorBuilder &t, MatmulOp op);
 
+// In Trees.cpp.
+Tensor lower(TensorBuilder &t, TreeEnsembleOp op);
+Tensor lower(TensorBuilder &t, FillMissingOp op);
+
+// In RowProduct.cpp.
+/// Whether the op's function asks for a SIMD lane to each row.
+bool hasLanes(Operation *op);
+/// Null unless the op multiplies one such row by a constant.
+Tensor multiplyRow(TensorBuilder &t, MatmulOp op);
+
 } // namespace mlir::ai

@@ -1,4 +1,5 @@
 add_mlir_conversion_library(PlaitLinalgToLLVM
+  ByLane.cpp
   KernelToLLVM.cpp
   PinBuffers.cpp
   Pipelines.cpp

@@ -1,5 +1,7 @@
 #include "Variance.h"
 
+#include "ByLane.h"
+
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -16,6 +18,9 @@ Variance::Variance(func::FuncOp function) {
 bool Variance::diverges(Operation *op) const {
   if (auto branch = dyn_cast<scf::IfOp>(op))
     return varies(branch.getCondition());
+  if (auto counted = dyn_cast<scf::ForOp>(op))
+    return anyVaries(
+        {counted.getLowerBound(), counted.getUpperBound(), counted.getStep()});
   auto loop = dyn_cast<scf::WhileOp>(op);
   return loop && varies(loop.getConditionOp().getCondition());
 }
@@ -55,7 +60,7 @@ void Variance::visit(Operation *op) {
   } else if (anyVaries(op->getOperands())) {
     varying.insert_range(op->getResults());
   }
-  if (diverges(op))
+  if (diverges(op) || needsScalars(op, *this))
     varying.insert_range(op->getResults());
 }
 

@@ -1,3 +1,4 @@
+#include "ByLane.h"
 #include "RowFunction.h"
 #include "Variance.h"
 #include "plait/Catalog/VectorMath.h"
@@ -108,8 +109,9 @@ private:
   ValueRange widenOps(Block &block) {
     for (Operation &op : block.without_terminator()) {
       b.setLoc(op.getLoc());
-      if (needsScalars(&op)) {
-        widenByLane(&op);
+      if (needsScalars(&op, variance)) {
+        writeByLane(b, &op, variance, lanes, mask == everyLane ? Value() : mask,
+                    values);
         continue;
       }
       llvm::TypeSwitch<Operation *>(&op)
@@ -129,83 +131,6 @@ private:
         op->getOperands(), [&](Value old) { return asVector(old); });
     values.map(op->getResults(),
                clone(b, op, typesOf(op->getResults()), operands)->getResults());
-  }
-
-  bool needsScalars(Operation *op) const {
-    const auto isWide = [](Type type) { return !fitsLane(type); };
-    return variance.anyVaries(op->getOperands()) &&
-           (llvm::any_of(op->getOperandTypes(), isWide) ||
-            llvm::any_of(op->getResultTypes(), isWide));
-  }
-
-  /// Room for a scalar in each lane. A boolean takes a byte.
-  Value allocateLanes(Type type) {
-    return memref::AllocOp::create(
-        b, MemRefType::get(lanes, type.isInteger(1) ? b.getI8Type() : type));
-  }
-
-  Value spill(Value value) {
-    const auto type = dyn_cast<VectorType>(value.getType());
-    if (!type)
-      return value;
-    const Value buffer = allocateLanes(type.getElementType());
-    if (type.getElementType().isInteger(1))
-      value = arith::ExtUIOp::create(b, vectorOf(b.getI8Type()), value);
-    vector::StoreOp::create(b, value, buffer, index(0));
-    return buffer;
-  }
-
-  Value loadLane(Value buffer, Value lane, Type type) {
-    const Value value = memref::LoadOp::create(b, buffer, lane);
-    return type.isInteger(1) ? arith::TruncIOp::create(b, type, value) : value;
-  }
-
-  /// Runs a load, a store or an op on scalars for each lane that is on.
-  void widenByLane(Operation *op) {
-    SmallVector<Value> operands;
-    for (const Value old : op->getOperands())
-      operands.push_back(spill(values.lookup(old)));
-    const Value isOn = mask == everyLane ? Value() : spill(mask);
-    const auto buffers = llvm::map_to_vector(
-        op->getResultTypes(), [&](Type type) { return allocateLanes(type); });
-
-    auto loop = scf::ForOp::create(b, index(0), index(lanes), index(1));
-    const Value lane = loop.getInductionVar();
-    b.setInsertionPointToStart(loop.getBody());
-    if (isOn)
-      b.setInsertionPointToStart(
-          scf::IfOp::create(b, loadLane(isOn, lane, b.getI1Type()))
-              .thenBlock());
-    bool indexesLanes = false;
-    for (auto [old, operand] : llvm::zip(op->getOperands(), operands)) {
-      if (isa<MemRefType>(old.getType()))
-        indexesLanes = variance.varies(old);
-      else if (variance.varies(old))
-        operand = loadLane(operand, lane, old.getType());
-    }
-    if (indexesLanes)
-      operands.push_back(lane);
-    const Operation::result_range results =
-        clone(b, op, op->getResultTypes(), operands)->getResults();
-    for (auto [result, buffer] : llvm::zip(results, buffers))
-      memref::StoreOp::create(
-          b,
-          result.getType().isInteger(1)
-              ? arith::ExtUIOp::create(b, b.getI8Type(), result)
-              : Value(result),
-          buffer, lane);
-
-    b.setInsertionPointAfter(loop);
-    for (auto [old, buffer] : llvm::zip(op->getResults(), buffers)) {
-      Value value = buffer;
-      if (fitsLane(old.getType()))
-        value = vector::LoadOp::create(
-            b, cast<VectorType>(vectorOf(getElementTypeOrSelf(buffer))), buffer,
-            index(0));
-      if (old.getType().isInteger(1))
-        value = arith::TruncIOp::create(b, vectorOf(old.getType()), value);
-      values.map(old, value);
-    }
   }
 
   /// A place in a buffer: where the lanes agree, and each one's distance in
@@ -398,17 +323,10 @@ bool canWiden(Operation *op, const Variance &variance, int64_t largestBuffer) {
     return !variance.varies(alloc) ||
            (isNarrow(alloc.getType(), largestBuffer) &&
             !alloc.getType().getElementType().isInteger(1));
-  if (op->getNumRegions() > 0 &&
-      !(llvm::all_of(op->getResultTypes(), fitsLane) &&
-        llvm::all_of(op->getOperandTypes(), fitsLane)))
-    return false;
-  if (auto loop = dyn_cast<scf::ForOp>(op))
-    return !variance.anyVaries(
-        {loop.getLowerBound(), loop.getUpperBound(), loop.getStep()});
   if (isa<func::CallOp>(op))
     return isPoll(op);
-  return isa<scf::IfOp, scf::WhileOp, memref::LoadOp, memref::StoreOp,
-             cf::AssertOp, func::FuncOp>(op) ||
+  return isa<scf::IfOp, scf::ForOp, scf::WhileOp, memref::LoadOp,
+             memref::StoreOp, cf::AssertOp, func::FuncOp>(op) ||
          op->hasTrait<OpTrait::IsTerminator>() ||
          op->hasTrait<OpTrait::Vectorizable>() ||
          (op->getNumRegions() == 0 && !variance.anyVaries(op->getOperands()));
@@ -451,9 +369,12 @@ struct VectorizeRows final : impl::VectorizeRowsBase<VectorizeRows> {
         return isNarrow(type, asked ? kLargestAsked : kWidestParameter) &&
                cast<MemRefType>(type).getElementType().isIntOrFloat();
       });
-      function.walk([&](Operation *op) {
+      function.walk<WalkOrder::PreOrder>([&](Operation *op) {
+        if (needsScalars(op, variance))
+          return WalkResult::skip();
         widens &=
             canWiden(op, variance, asked ? kLargestAsked : kLargestBuffer);
+        return WalkResult::advance();
       });
       const int64_t count = lanes > 0 ? lanes
                             : asked   ? asked.getInt()

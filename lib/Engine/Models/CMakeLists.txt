@@ -1,7 +1,11 @@
 add_mlir_library(PlaitModels
   Assembler.cpp
+  ModelFunction.cpp
   Program.cpp
   ProgramCompilation.cpp
+  ProgramKernel.cpp
+  RowCompilation.cpp
+  RowPrograms.cpp
 
   DISABLE_INSTALL
   LINK_LIBS PUBLIC

@@ -7,11 +7,15 @@ add_mlir_library(PlaitOnnxFrontend
   Node.cpp
   Operators/Custom.cpp
   Operators/Elementwise.cpp
+  Operators/Features.cpp
   Operators/Indexing.cpp
+  Operators/LinearModels.cpp
   Operators/Normalizations.cpp
   Operators/Products.cpp
   Operators/Reductions.cpp
+  Operators/Scores.cpp
   Operators/Shapes.cpp
+  Operators/Trees.cpp
   Operators/Windows.cpp
   Reader.cpp
   Resolver.cpp

@@ -87,6 +87,9 @@ public:
   }
 
   std::optional<Error> error;
+  /// Whether to leave the message whole, and to move outside weights into it.
+  bool completesMessage = false;
+  bool hasOutsideWeights = false;
 
 private:
   void fail(std::string_view kind, std::string_view name,
@@ -233,11 +236,20 @@ private:
     };
     if (type.element == Element::String)
       return listed(message.string_data());
-    if (message.data_location() == proto::TensorProto::EXTERNAL)
-      return readExternal(message, type);
+    if (message.data_location() == proto::TensorProto::EXTERNAL) {
+      Expected<Array> outside = readExternal(message, type);
+      if (outside && completesMessage) {
+        message.set_raw_data(outside->data, type.bytes());
+        message.clear_data_location();
+        message.clear_external_data();
+        hasOutsideWeights = true;
+      }
+      return outside;
+    }
     if (message.has_raw_data()) {
-      const auto raw =
-          std::make_shared<std::string>(std::move(*message.mutable_raw_data()));
+      const auto raw = std::make_shared<std::string>(
+          completesMessage ? std::string(message.raw_data())
+                           : std::move(*message.mutable_raw_data()));
       return view(type, *raw, raw);
     }
     if (type.element == Element::Float32)
@@ -302,24 +314,31 @@ private:
 };
 
 Expected<ModelPtr> parse(std::string_view bytes, std::string name,
-                         std::optional<fs::path> folder) {
+                         std::optional<fs::path> folder,
+                         std::string *whole = nullptr) {
   proto::ModelProto message;
   if (bytes.size() > INT32_MAX || !message.ParseFromString(bytes) ||
       !message.has_graph())
     return Error(name + " is damaged, or is not an ONNX model");
   Reader reader(std::move(folder));
+  reader.completesMessage = whole != nullptr;
   const auto model = std::make_shared<Model>(reader.read(message));
   model->name = std::move(name);
   const std::optional<Error> error =
       reader.error ? reader.error : checkOperators(*model);
   if (error)
     return Error(model->name + ": " + error->what());
+  if (whole && !reader.hasOutsideWeights)
+    *whole = bytes;
+  else if (whole && (message.ByteSizeLong() > INT32_MAX ||
+                     !message.SerializeToString(whole)))
+    return Error(model->name + " and its weights may together take 2 GiB");
   return model;
 }
 
 } // namespace
 
-Expected<ModelPtr> readModel(const std::string &path) {
+Expected<ModelPtr> readModel(const std::string &path, std::string *whole) {
   Expected<Bytes> file = readFile(path);
   if (!file)
     return file.error();
@@ -327,7 +346,7 @@ Expected<ModelPtr> readModel(const std::string &path) {
   const fs::path folder =
       fs::canonical(fs::absolute(path, problem).parent_path(), problem);
   return parse((*file)->getBuffer(), printable(path),
-               problem ? std::nullopt : std::optional(folder));
+               problem ? std::nullopt : std::optional(folder), whole);
 }
 
 Expected<ModelPtr> parseModel(std::string_view bytes, std::string name) {

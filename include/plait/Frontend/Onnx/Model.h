@@ -117,7 +117,9 @@ using ModelPtr = std::shared_ptr<const Model>;
 
 /// Reads a file, and the weights that it keeps in other files of its folder.
 /// Refuses a model with an operator or a type that is not implemented.
-Expected<ModelPtr> readModel(const std::string &path);
+/// `whole`, if given, gets the bytes of a model that holds all its weights.
+Expected<ModelPtr> readModel(const std::string &path,
+                             std::string *whole = nullptr);
 /// The same for a model in memory, which can have no weights elsewhere.
 Expected<ModelPtr> parseModel(std::string_view bytes, std::string name);
 

@@ -3,6 +3,7 @@ add_mlir_dialect_library(PlaitAIBuilder
   Evaluator.cpp
   Scalar.cpp
   TensorBuilder.cpp
+  Updates.cpp
   Windows.cpp
 
   DISABLE_INSTALL

@@ -1,6 +1,7 @@
 add_mlir_dialect_library(PlaitAI
   AIDialect.cpp
   AIOps.cpp
+  TabularOps.cpp
 
   DISABLE_INSTALL
   LINK_LIBS PUBLIC

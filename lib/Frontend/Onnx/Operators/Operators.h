@@ -26,6 +26,9 @@ Operators reductionOperators();
 Operators productOperators();
 Operators windowOperators();
 Operators normalizationOperators();
+Operators featureOperators();
+Operators linearModelOperators();
+Operators treeOperators();
 
 constexpr std::array kFamilies = {
     elementwiseOperators,   //
@@ -35,6 +38,9 @@ constexpr std::array kFamilies = {
     productOperators,       //
     windowOperators,        //
     normalizationOperators, //
+    featureOperators,       //
+    linearModelOperators,   //
+    treeOperators,          //
 };
 
 std::span<const Operator> allOperators();

@@ -4,6 +4,7 @@
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 include "plait/Dialect/AI/IR/AIDialect.td"
+include "plait/Dialect/AI/IR/TabularOps.td"
 
 /// An op on floats of one type, whose verifier relates the shapes.
 class AI_LayerOp<string mnemonic, list<Trait> traits = []>
