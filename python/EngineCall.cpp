@@ -4,6 +4,8 @@
 #include <arrow/c/helpers.h>
 #include <nanobind/stl/string.h>
 
+#include <unistd.h>
+
 #include <atomic>
 #include <csignal>
 
@@ -63,6 +65,15 @@ thread_local std::exception_ptr finderFailure;
 
 } // namespace
 
+WithoutGil::~WithoutGil() {
+  try {
+    PyEval_RestoreThread(thread);
+  } catch (...) {
+    for (;;)
+      pause();
+  }
+}
+
 void callEngine(Connection &connection, const std::function<void()> &work) {
   callInterruptibly([&] { connection.cancel(); }, work);
 }
@@ -71,7 +82,7 @@ void callInterruptibly(const Action &cancel, const Action &work) {
   std::exception_ptr failure;
   try {
     const InterruptRelay relay(cancel);
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     work();
   } catch (...) {
     failure = std::current_exception();

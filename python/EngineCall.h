@@ -6,6 +6,20 @@
 
 namespace plait::python {
 
+/// Releases the GIL while it lives. Python ends a daemon thread that wants it
+/// back during shutdown by unwinding, which aborts in a destructor; this one
+/// sleeps.
+class WithoutGil {
+public:
+  WithoutGil() = default;
+  WithoutGil(const WithoutGil &) = delete;
+  WithoutGil &operator=(const WithoutGil &) = delete;
+  ~WithoutGil();
+
+private:
+  PyThreadState *thread = PyEval_SaveThread();
+};
+
 /// Runs `work` without the GIL. Meanwhile Ctrl-C cancels what `connection`
 /// runs, and then raises KeyboardInterrupt in place of the engine's error.
 void callEngine(Connection &connection, const std::function<void()> &work);
@@ -30,7 +44,7 @@ streamCapsule(const std::function<void(ArrowArrayStream *)> &fill);
 template <typename T>
 std::shared_ptr<T> dyingWithoutGil(T object) {
   return {new T(std::move(object)), [](T *owned) {
-            const nanobind::gil_scoped_release released;
+            const WithoutGil released;
             delete owned;
           }};
 }

@@ -50,6 +50,8 @@ private:
   struct CompiledQuery {
     std::shared_ptr<const runtime::Plan> plan;
     Schema schema;
+    /// May be empty.
+    std::vector<ColumnOrigin> origins;
   };
 
   void forgetPlans();

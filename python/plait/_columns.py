@@ -4,6 +4,8 @@ SQL has no categories, no zone per column and one integer for nullable and not. 
 column that comes unchanged from a frame is given its `original` dtype again.
 """
 
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
@@ -12,8 +14,17 @@ import pyarrow
 
 from plait._core import Error
 
+_ROWS_PER_TASK = 500_000
 _MICROS_PER_DAY = 86_400_000_000
 _PLAIN_TYPES = [pyarrow.from_numpy_dtype(code) for code in "?bBhHiIlL"]
+
+
+def map_in_parallel(rows: int, work: Callable[..., Any], *inputs: Any) -> list[Any]:
+    """`map`, on as many threads as pyarrow would use if there are that many `rows`."""
+    if rows <= _ROWS_PER_TASK:
+        return list(map(work, *inputs))
+    with ThreadPoolExecutor(pyarrow.cpu_count()) as threads:
+        return list(threads.map(work, *inputs))
 
 
 def without_intervals(column: pyarrow.ChunkedArray) -> pyarrow.ChunkedArray:
@@ -73,19 +84,21 @@ def _categorical(column: pyarrow.ChunkedArray, dtype: Any) -> Any:
 
     try:
         categories = pyarrow.array(dtype.categories).cast(column.type)
-        codes = pyarrow.compute.index_in(column, value_set=categories)
     except pyarrow.ArrowException:
         return None
-    if codes.null_count != column.null_count:
+    codes = numpy.empty(len(column), numpy.min_scalar_type(-len(categories) - 1))
+
+    def encode(start: int) -> int:
+        values = column.slice(start, _ROWS_PER_TASK)
+        found = pyarrow.compute.index_in(values, value_set=categories)
+        codes[start : start + len(found)] = found.fill_null(-1).to_numpy()
+        return int(found.null_count)
+
+    starts = range(0, len(column), _ROWS_PER_TASK)
+    if sum(map_in_parallel(len(column), encode, starts)) != column.null_count:
         return None
-    codes = (
-        codes.fill_null(-1)
-        .to_numpy()
-        .astype(numpy.min_scalar_type(-len(categories) - 1))
-    )
-    return pandas.Series(
-        pandas.Categorical.from_codes(codes, dtype=dtype, validate=False)
-    )
+    values = pandas.Categorical.from_codes(codes, dtype=dtype, validate=False)
+    return pandas.Series(values, copy=False)
 
 
 def to_numpy(column: pyarrow.ChunkedArray) -> Any:

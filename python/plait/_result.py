@@ -73,9 +73,9 @@ class Result:
         table = pyarrow.RecordBatchReader.from_stream(self).read_all()
         for index, original in enumerate(self._original_dtypes()):
             field = table.field(index)
-            is_zoned = isinstance(original, pyarrow.TimestampType) and original.tz
-            if is_zoned and pyarrow.types.is_timestamp(field.type):
-                field = field.with_type(pyarrow.timestamp(field.type.unit, original.tz))
+            zone = isinstance(original, pyarrow.TimestampType) and original.tz
+            if zone and pyarrow.types.is_timestamp(field.type):
+                field = field.with_type(pyarrow.timestamp(field.type.unit, zone))
                 table = table.set_column(index, field, table[index].cast(field.type))
         return table
 
@@ -111,14 +111,15 @@ class Result:
 
     def _convert(self, convert: Callable[[str, Any, object], Any]) -> dict[str, Any]:
         """Calls `convert` with each column's name, values and original dtype."""
-        from plait._columns import without_intervals
+        from plait._columns import map_in_parallel, without_intervals
 
         names = self._core.distinct_names()
         columns = map(without_intervals, self.arrow().columns)
-        converted = map(convert, names, columns, self._original_dtypes())
+        dtypes = self._original_dtypes()
+        converted = map_in_parallel(len(self), convert, names, columns, dtypes)
         return dict(zip(names, converted, strict=True))
 
-    def _original_dtypes(self) -> list[object]:
+    def _original_dtypes(self) -> list[Any]:
         return [
             dtypes[column]
             if column < len(dtypes := self._dtypes.get(table, ()))

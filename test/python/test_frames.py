@@ -173,7 +173,7 @@ def typed_frame():
     )
 
 
-@pytest.mark.parametrize("rows", [0, 3, 100_000])
+@pytest.mark.parametrize("rows", [0, 3, 600_000])
 def test_pandas_dtypes_survive_the_trip(con, rows):
     frame = typed_frame().iloc[np.arange(rows) % 3].reset_index(drop=True)
     con.register("T", frame)

@@ -11,7 +11,8 @@ import plait
 SETUP = """
 CREATE TABLE t AS SELECT i AS id, (i % 7)::TINYINT AS k, nullif(i % 5, 0) AS maybe,
   (i / 4.0)::DECIMAL(9,2) AS price, i * 0.25::DOUBLE AS x, (i / 8.0)::REAL AS r,
-  'a long name ' || i % 9 AS s, DATE '2026-01-01' + (i % 40)::INT AS day FROM range(300) r(i);
+  'a long name ' || i % 9 AS s,
+  DATE '2026-01-01' + (i % 40)::INT AS day FROM range(300) r(i);
 CREATE TABLE u AS SELECT i AS k, i * i AS w FROM range(5) r(i);
 CREATE FUNCTION scaled LANGUAGE toy AS $$ def scaled(a, b) { return a * b; } $$
 """
@@ -35,7 +36,7 @@ QUERIES = [
     ("nn", "SELECT id, w FROM t LEFT JOIN u ON t.k = u.k + ? AND w > ?"),
     (
         "nn",
-        "SELECT id, c FROM t LEFT JOIN (SELECT k, ? AS c FROM u) USING (k) WHERE id < ?",
+        "SELECT c FROM t LEFT JOIN (SELECT k, ? c FROM u) USING (k) WHERE id < ?",
     ),
     ("nn", "SELECT k FROM u WHERE ? < (SELECT count(*) FROM t WHERE t.k = u.k + ?)"),
     (

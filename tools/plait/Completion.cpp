@@ -121,10 +121,18 @@ private:
   void addNames(const Names &names) {
     for (const std::string &name : names)
       if (matches(name))
-        found.insert(isPlainName(name) && !word.starts_with('"') &&
-                             !keywords().contains(foldCase(name))
-                         ? name
-                         : quotedName(name));
+        found.insert(word.starts_with('"') || needsQuotes(name)
+                         ? quotedName(name)
+                         : name);
+  }
+
+  /// Only the parser knows which keywords are reserved.
+  bool needsQuotes(const std::string &name) const try {
+    if (keywords().contains(foldCase(name)))
+      connection.sql("SELECT " + name + " FROM range(0) t(" + name + ')');
+    return !isPlainName(name);
+  } catch (const Error &) {
+    return true;
   }
 
   Connection &connection;

@@ -9,6 +9,9 @@ namespace plait::engine {
 
 class PlanFamily;
 
+/// For each column of a query that is freshly bound.
+std::vector<ColumnOrigin> originsOf(const frontend::BoundQuery &query);
+
 /// Takes statements through every stage, to a plan that the runtime can run.
 /// Nothing here throws. For one thread at a time, which lends it the others of
 /// its TBB arena.

@@ -18,6 +18,16 @@ public:
   ~ForkGuard();
 };
 
+/// Makes a `fork` wait a moment, but no longer, for work that may be long. That
+/// spares the child the locks which libraries and first uses take in passing.
+class ForkDelay {
+public:
+  ForkDelay();
+  ForkDelay(const ForkDelay &) = delete;
+  ForkDelay &operator=(const ForkDelay &) = delete;
+  ~ForkDelay();
+};
+
 /// For short work on what the whole process shares.
 class ForkSafeMutex {
 public:
