@@ -64,10 +64,13 @@ size_t bytesOfRows(const Chunk &chunk, size_t begin, size_t end) {
 
 void keepStrings(Chunk &chunk, size_t first, size_t count, size_t columns,
                  Arena &arena) {
+  // One allocation leaves no part of the arena unused.
+  size_t bytes = 0;
+  for (size_t column = 0; column < columns; ++column)
+    bytes += bytesOutside(stringsOf(chunk, column, first, count));
+  char *next = arena.allocate(bytes);
   for (size_t column = 0; column < columns; ++column) {
-    const std::span<StringView> texts = stringsOf(chunk, column, first, count);
-    char *next = arena.allocate(bytesOutside(texts));
-    for (StringView &text : texts) {
+    for (StringView &text : stringsOf(chunk, column, first, count)) {
       if (text.isInline())
         continue;
       std::memcpy(next, text.data(), text.size());

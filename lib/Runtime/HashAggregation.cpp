@@ -55,6 +55,8 @@ private:
     return isEmpty ? table.entries + (hash >> table.shift) : entry;
   }
 
+  bool combinesRows() const override { return table.mask >= kCachedEntries; }
+
   void forgetRows() override {
     sampledRows = 0;
     sampledGroups.clear();

@@ -121,9 +121,12 @@ bool HashJoin::indexByKey(const KeySet &keys) {
 }
 
 void HashJoin::indexByHash() {
-  const size_t partitions = runs.empty() ? 1 : runs.front().partitions.size();
-  const int bits = std::bit_width(
-      std::max(view.rowCount + view.rowCount / 8 + 1, partitions - 1));
+  // On disk, a small directory matters more than short buckets.
+  const uint64_t leastBuckets =
+      runs.empty() ? view.rowCount + view.rowCount / 8 + 1
+                   : std::max<uint64_t>(view.rowCount / 2,
+                                        runs.front().partitions.size());
+  const int bits = std::bit_width(leastBuckets);
   view.multiplier = abi::kHashMultiplier;
   view.bucketShift = 64 - bits;
   view.lastBucket = uint64_t{1} << bits;

@@ -57,7 +57,10 @@ void RowShare::grow(abi::RowCursor &cursor) {
 }
 
 void RowShare::spillIfTight() {
-  if (query.shouldSpill(keyed.bytes() + unkeyed.bytes() + stringBytes))
+  const size_t held = keyed.bytes() + unkeyed.bytes() + stringBytes;
+  // After one run, all rows will go to disk, and waiting only takes memory.
+  if (runs.empty() || combinesRows() ? query.shouldSpill(held)
+                                     : held >= query.runBytes())
     spill();
 }
 
@@ -67,7 +70,8 @@ void RowShare::spill() {
   // Writing a run touches all of it at once, so it must be small.
   for (auto block = blocks.begin(); block != blocks.end();) {
     std::vector<RowBlock> some;
-    for (size_t bytes = 0; block != blocks.end() && bytes < query.runBytes();
+    for (size_t bytes = 0;
+         block != blocks.end() && bytes < query.runBytes() / 4 * 5;
          bytes += some.back().rows.bytes())
       some.push_back(std::move(*block++));
     runs.push_back(writeRun(std::move(some), Partitioning::ofRuns(query)));

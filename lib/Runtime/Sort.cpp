@@ -281,12 +281,12 @@ void gatherViews(Chunk &to, size_t first, size_t columns,
   }
 }
 
-void gatherRows(Chunk &to, std::span<const ChunkPtr> chunks,
+void gatherRows(Chunk &to, size_t columns, std::span<const ChunkPtr> chunks,
                 std::span<const SortEntry> entries) {
   const size_t first = to.size();
   to.extend(entries.size());
-  gatherViews(to, first, to.columnCount(), chunks, entries);
-  keepStrings(to, first, entries.size(), to.columnCount(), to.strings());
+  gatherViews(to, first, columns, chunks, entries);
+  keepStrings(to, first, entries.size(), columns, to.strings());
 }
 
 } // namespace plait::runtime

@@ -6,12 +6,18 @@
 
 namespace plait::runtime {
 
-using storage::Chunk;
-
 SortShare::SortShare(const BufferOptions &options, Query &query)
     : SegmentShare(options.formats, query, query.sharedMemory()),
-      options(options),
-      needed(options.per == 0 ? options.rowsNeeded() : UINT64_MAX) {}
+      options(options), withMorsel(formats),
+      needed(options.per == 0 ? options.rowsNeeded() : UINT64_MAX) {
+  withMorsel.push_back({PhysicalType::Int64, /*nullable=*/false});
+}
+
+// A slice should have more blocks than there are runs, but each block has a
+// cost of its own in memory.
+size_t SortShare::blockBytes(const Query &query) {
+  return std::max(query.sliceBytes() / 256, size_t{16} << 10);
+}
 
 void SortShare::consume(size_t count) {
   if (!keepLeaders(count))
@@ -80,7 +86,7 @@ void SortShare::dropLateRows() {
       return old[e.ref.chunk].morsel != from;
     });
     segments.push_back({from, createChunk(formats, query.sharedMemory())});
-    gatherRows(*segments.back().rows, chunks, {begin, end});
+    gatherRows(*segments.back().rows, formats.size(), chunks, {begin, end});
     heldBytes += bytesOfRows(*segments.back().rows, 0, end - begin);
     begin = end;
   }
@@ -95,32 +101,29 @@ void SortShare::spill() {
   const std::span<const SortEntry> entries =
       sorted.entries.first(std::min<uint64_t>(needed, heldRows()));
 
-  Formats withMorsel = formats;
-  withMorsel.push_back({PhysicalType::Int64, /*nullable=*/false});
-  const std::shared_ptr<Chunk> rows =
-      createChunk(withMorsel, query.spilledMemory());
-  rows->extend(entries.size());
-  for (size_t first = 0; first < entries.size(); first += kChunkRows) {
+  const size_t blockRows = divideRoundingUp(
+      blockBytes(query), heldBytes / heldRows() + kScratchPerRow);
+  const auto fences = createChunk(withMorsel, query.sharedMemory());
+  SortedRun &run = runs.emplace_back(SortedRun{.fences = fences});
+  for (size_t first = 0; first < entries.size(); first += blockRows) {
     query.throwIfStopped();
-    const size_t count = std::min(kChunkRows, entries.size() - first);
-    gatherViews(*rows, first, formats.size(), chunks,
-                entries.subspan(first, count));
-    keepStrings(*rows, first, count, formats.size(), rows->strings());
+    run.blocks.push_back(spillRows(
+        chunks,
+        entries.subspan(first, std::min(blockRows, entries.size() - first))));
+    appendRows(*fences, *run.blocks.back(), 0, 1);
   }
-  std::ranges::transform(
-      entries, rows->values<uint64_t>(formats.size()),
-      [&](const SortEntry &entry) { return segments[entry.ref.chunk].morsel; });
-
-  const size_t bytesPerRow = heldBytes / heldRows() + kScratchPerRow;
-  const size_t blockRows =
-      divideRoundingUp(query.sliceBytes() / kBlocksPerSlice, bytesPerRow);
-  const std::shared_ptr<Chunk> fences =
-      createChunk(withMorsel, query.sharedMemory());
-  for (size_t row = 0; row < rows->size(); row += blockRows)
-    appendRows(*fences, *rows, row, row + 1);
-  runs.push_back({rows, blockRows, fences});
   segments.clear();
   rowsInSegments = heldBytes = 0;
+}
+
+ChunkPtr SortShare::spillRows(std::span<const ChunkPtr> chunks,
+                              std::span<const SortEntry> entries) const {
+  const auto block = createChunk(withMorsel, query.spilledMemory());
+  gatherRows(*block, formats.size(), chunks, entries);
+  std::ranges::transform(
+      entries, block->values<uint64_t>(formats.size()),
+      [&](const SortEntry &entry) { return segments[entry.ref.chunk].morsel; });
+  return block;
 }
 
 } // namespace plait::runtime

@@ -8,9 +8,7 @@ namespace plait::runtime {
 /// Sorted rows that a share has spilled. A last column has each row's morsel,
 /// which settles ties between workers.
 struct SortedRun {
-  ChunkPtr rows;
-  /// The rows make blocks of this many.
-  size_t blockRows = 0;
+  std::vector<ChunkPtr> blocks;
   /// The first row of each block, in memory.
   ChunkPtr fences;
 };
@@ -22,8 +20,8 @@ public:
   /// The memory that sorting takes for each row.
   static constexpr size_t kScratchPerRow =
       2 * sizeof(SortEntry) + sizeof(uint16_t);
-  /// A run has about so many blocks for each `Query::sliceBytes`.
-  static constexpr size_t kBlocksPerSlice = 64;
+  /// What a block of a run takes, with that memory.
+  static size_t blockBytes(const Query &query);
 
   SortShare(const BufferOptions &options, Query &query);
 
@@ -38,10 +36,15 @@ private:
   void keepEarlyRows(size_t count);
   bool keepLeaders(size_t count);
   void dropLateRows();
+  /// Writes a block of a run.
+  ChunkPtr spillRows(std::span<const ChunkPtr> chunks,
+                     std::span<const SortEntry> entries) const;
   void hold(size_t begin, size_t end);
   std::vector<ChunkPtr> heldChunks() const;
 
   const BufferOptions &options;
+  /// Those of a run.
+  Formats withMorsel;
   uint64_t needed;
   /// Of the rows in `segments`, with their strings.
   size_t heldBytes = 0;

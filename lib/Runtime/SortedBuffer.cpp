@@ -55,7 +55,8 @@ private:
     chunks.resize(first + divideRoundingUp(rows.size(), kChunkRows));
     forEachPiece(query, rows.size(), kChunkRows, [&](size_t begin, size_t end) {
       const auto chunk = createChunk(options.formats, query.bulkMemory());
-      gatherRows(*chunk, from, rows.subspan(begin, end - begin));
+      gatherRows(*chunk, options.formats.size(), from,
+                 rows.subspan(begin, end - begin));
       chunks[first + begin / kChunkRows] = chunk;
     });
   }

@@ -29,7 +29,8 @@ SortedSlices::SortedSlices(Query &query, const std::vector<SortShare *> &shares,
   std::vector<ChunkPtr> firstRows;
   for (const SortedRun &run : runs) {
     firstRows.push_back(run.fences);
-    total += run.rows->size();
+    for (const ChunkPtr &block : run.blocks)
+      total += block->size();
   }
   keys.push_back({.column = firstRows.front()->columnCount() - 1});
   fences = sortRows(query, firstRows, keys);
@@ -50,33 +51,35 @@ SortedSlice SortedSlices::mergeBlocks() {
   // The block that each run has begun may reach into the slice, and so is read
   // again. The new blocks should be no fewer.
   const std::span<const SortEntry> left = fences.entries.subspan(nextFence);
-  const size_t count =
-      std::min(left.size(), std::max(SortShare::kBlocksPerSlice, runs.size()));
-  const std::vector<size_t> begunBefore = blocksBegun;
-  for (const SortEntry &fence : left.first(count))
-    ++blocksBegun[fence.ref.chunk];
-  nextFence += count;
+  const size_t count = std::min(
+      left.size(),
+      std::max(query.sliceBytes() / SortShare::blockBytes(query), runs.size()));
+  std::vector<size_t> wanted = blocksBegun;
+  for (const SortEntry &fence : left.first(std::min(left.size(), count + 1)))
+    ++wanted[fence.ref.chunk];
 
-  const auto firstLoaded = [&](size_t run) {
-    return (std::max<size_t>(begunBefore[run], 1) - 1) * runs[run].blockRows;
-  };
-  SortedSlice slice{std::vector<ChunkPtr>(runs.size()), {}};
-  forEachTask(query, runs.size(), [&](size_t run) {
-    // With one row more, the fence that ends the slice is among them.
-    const auto &[rows, blockRows, _] = runs[run];
-    const size_t end = std::min(rows->size(), blocksBegun[run] * blockRows + 1);
-    const auto loaded = createChunk(formatsOf(*rows), query.sharedMemory());
-    appendRows(*loaded, *rows, firstLoaded(run), end);
-    slice.chunks[run] = loaded;
-  });
+  // Blocks keep their order, in which the rows of one morsel are.
+  SortedSlice slice;
+  std::vector<size_t> chunkOfBlockZero;
+  for (size_t run = 0; run < runs.size(); ++run) {
+    const std::span blocks(runs[run].blocks);
+    const size_t first = std::max<size_t>(blocksBegun[run], 1) - 1;
+    chunkOfBlockZero.push_back(slice.chunks.size() - first);
+    std::ranges::copy(blocks.subspan(first, wanted[run] - first),
+                      std::back_inserter(slice.chunks));
+  }
+  for (const SortEntry &fence : left.first(count)) {
+    const auto [block, run] = fence.ref;
+    if (blocksBegun[run]++ > 0)
+      runs[run].blocks[block - 1].reset();
+  }
+  nextFence += count;
 
   SortedRows &sorted = slice.sorted = sortRows(query, slice.chunks, keys);
   const auto placeOf = [&](const SortEntry &fence) -> size_t {
     const auto [block, run] = fence.ref;
-    const auto row =
-        static_cast<uint32_t>(block * runs[run].blockRows - firstLoaded(run));
-    return std::ranges::find(sorted.entries, RowRef{row, run},
-                             &SortEntry::ref) -
+    const RowRef row{0, static_cast<uint32_t>(chunkOfBlockZero[run] + block)};
+    return std::ranges::find(sorted.entries, row, &SortEntry::ref) -
            sorted.entries.begin();
   };
   const size_t begin = placeOf(left.front());

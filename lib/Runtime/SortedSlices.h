@@ -16,7 +16,7 @@ struct SortedSlice {
 /// in memory, that is one slice.
 ///
 /// Else the shares have spilled sorted runs. Sorting the first rows of their
-/// blocks tells which blocks hold each slice, and those are loaded and sorted
+/// blocks tells which blocks hold each slice, and those are sorted
 /// together. So the vectorised sort also does the merging, on all threads.
 class SortedSlices {
 public:

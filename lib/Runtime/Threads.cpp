@@ -19,13 +19,19 @@ static bool isForkedChild() {
   return getpid() != first;
 }
 
-/// One of those threads may have held a lock of TBB's at the fork. Only trying
-/// tells, and so a thread that can be spared goes first.
+/// Making and ending an arena takes each of TBB's shared locks, and so outwaits
+/// a thread that the system has stopped while it held one.
+static void passThroughScheduler() {
+  tbb::task_arena(1).execute([] {});
+}
+
+/// A thread of the parent may have held one at the fork all the same. Only
+/// trying tells, and so a thread that can be spared goes first.
 static void requireWorkingScheduler() {
   static std::atomic<pid_t> tried = 0;
   if (tried == getpid())
     return;
-  std::packaged_task<void()> attempt([] { tbb::task_arena(1).execute([] {}); });
+  std::packaged_task<void()> attempt(passThroughScheduler);
   const std::future<void> ended = attempt.get_future();
   std::thread(std::move(attempt)).detach();
   if (ended.wait_for(std::chrono::seconds(5)) == std::future_status::timeout)
@@ -41,6 +47,10 @@ struct Threads::Arena {
 
 Threads::Threads(unsigned count) : arena(std::make_unique<Arena>()) {
   const ForkDelay delay;
+  callLastBeforeFork([] {
+    if (!isForkedChild())
+      passThroughScheduler();
+  });
   const int cores = tbb::info::default_concurrency();
   arena->count = count == 0 ? cores : count;
   // TBB lends no more threads than there are cores, and warns when asked to.

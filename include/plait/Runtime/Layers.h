@@ -5,6 +5,9 @@
 /// The precompiled kernels of neural networks, and the memory that they use.
 namespace plait::runtime::layers {
 
+/// Registers those that `ai-select-kernels` calls, once.
+void registerKernels();
+
 /// Aligned to a cache line, and not initialised. Null when memory runs out.
 std::shared_ptr<std::byte> allocate(size_t bytes);
 

@@ -21,6 +21,8 @@ public:
 
 protected:
   void spillIfTight();
+  /// Whether holding rows for longer makes them fewer.
+  virtual bool combinesRows() const { return false; }
   /// Told when no earlier row may be used any more.
   virtual void forgetRows() {}
 

@@ -63,8 +63,9 @@ void gatherViews(storage::Chunk &to, size_t first, size_t columns,
                  std::span<const ChunkPtr> chunks,
                  std::span<const SortEntry> entries);
 
-/// Appends the rows of `chunks` that `entries` refer to.
-void gatherRows(storage::Chunk &to, std::span<const ChunkPtr> chunks,
+/// Appends the first `columns` of the rows that `entries` refer to.
+void gatherRows(storage::Chunk &to, size_t columns,
+                std::span<const ChunkPtr> chunks,
                 std::span<const SortEntry> entries);
 
 } // namespace plait::runtime

@@ -1,6 +1,7 @@
 #include "ArrowStatus.h"
 #include "Encoder.h"
 #include "RecordBatches.h"
+#include "plait/Support/Platform.h"
 
 #include <arrow/array/builder_binary.h>
 #include <arrow/record_batch.h>
@@ -13,10 +14,6 @@
 #include <tbb/task_group.h>
 
 #include <unordered_set>
-
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 namespace plait::formats {
 namespace {
@@ -118,14 +115,6 @@ parquet::schema::NodePtr ownNode(const Field &field) {
   return nullptr;
 }
 
-/// Each row group leaves a little metadata among the large buffers that it
-/// frees, and glibc's heap would grow with the gaps.
-void releaseHeapGaps() {
-#ifdef __GLIBC__
-  malloc_trim(0);
-#endif
-}
-
 /// Each `write` makes a row group.
 class ParquetEncoder final : public Encoder {
 public:
@@ -148,7 +137,9 @@ public:
       rowsSinceRelease += chunk->size();
     if (rowsSinceRelease >= kRowsPerRelease) {
       rowsSinceRelease = 0;
-      releaseHeapGaps();
+      // Each row group leaves a little metadata among the large buffers that
+      // it frees, and the heap would grow with the gaps.
+      platform::trimHeap();
     }
     std::vector<arrow::RecordBatchVector> batches(chunks.size());
     // Closing the group before is work for one thread, so the others go ahead.
@@ -170,7 +161,7 @@ public:
   }
 
 private:
-  static constexpr size_t kRowsPerRelease = size_t{2} << 20;
+  static constexpr size_t kRowsPerRelease = size_t{1} << 19;
 
   void start(const storage::Chunk *sample) {
     for (size_t column = 0; sample && column < schema.size(); ++column)
