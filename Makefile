@@ -21,6 +21,7 @@ demo: $(BUILD)/build.ninja
 	@$(PYTHON) examples/demo/prepare.py build/demo
 	@cat examples/demo/weather.sql
 	@cd build/demo && ../release/bin/plait --timer ../../examples/demo/weather.sql
+	@cd build/demo && ../../examples/demo/stages.sh ../release/bin/plait ../../examples/demo/forecast.sql
 
 # SUITES=folder also runs outside test data; see test/README.md.
 test: build
@@ -43,7 +44,10 @@ bench: build
 	$(PYTHON) -m bench.tpch --scale 1 10
 	$(PYTHON) -m bench.features
 	$(PYTHON) -m bench.files
+	$(PYTHON) -m bench.spilling
 	$(PYTHON) -m bench.functions
+	$(PYTHON) -m bench.models
+	$(PYTHON) -m bench.networks
 	$(PYTHON) -m bench.interfaces
 
 # The shell, not make, would expand a leading ~, and does not inside quotes.

@@ -18,6 +18,17 @@ def ConvertAIToLinalg : Pass<"convert-ai-to-linalg", "ModuleOp"> {
     "scf::SCFDialect", "tensor::TensorDialect"];
 }
 
+def SelectKernels : Pass<"ai-select-kernels", "ModuleOp"> {
+  let summary = "Gives layers on f32 to the precompiled kernels";
+  let description = [{
+    Replaces convolutions, pools, softmaxes and layer norms, and all but small
+    products, transposes and concatenations, by an `ai.custom_op` of a `plait.`
+    kernel. A product or a convolution takes in the bias, the residual sum and the
+    clamp that follow it, and a product the transposes around it.
+  }];
+  let dependentDialects = ["AIDialect"];
+}
+
 def OutlineSteps : Pass<"ai-outline-steps", "ModuleOp"> {
   let summary = "Cuts a function into steps that are compiled apart";
   let description = [{

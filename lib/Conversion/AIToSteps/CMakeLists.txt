@@ -1,5 +1,6 @@
 add_mlir_conversion_library(PlaitAIToSteps
   OutlineSteps.cpp
+  SelectKernels.cpp
   SplitLoop.cpp
 
   DISABLE_INSTALL

@@ -6,6 +6,7 @@
 #include "plait/Dialect/AI/Transforms/Passes.h"
 #include "plait/Engine/LoadedKernel.h"
 #include "plait/Frontend/Onnx/Import.h"
+#include "plait/Runtime/Layers.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 
@@ -80,6 +81,7 @@ std::string identityOf(FuncOp function) {
 class ProgramCompilation final : public KernelCompilation {
 public:
   explicit ProgramCompilation(const onnx::ModelPtr &model) {
+    runtime::layers::registerKernels();
     program.model = model;
   }
 
@@ -98,6 +100,7 @@ public:
     const mlir::ModuleOp whole = current = *imported->module;
     run([](mlir::PassManager &passes) {
       ai::buildSimplifyPipeline(passes);
+      passes.addPass(ai::createSelectKernels());
       passes.addPass(ai::createConvertAIToLinalg({.keepReshapes = true}));
       passes.addPass(mlir::kernel::createFuseGenerics());
       passes.addPass(ai::createDropUnused());

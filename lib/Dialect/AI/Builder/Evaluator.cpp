@@ -14,6 +14,17 @@ namespace {
 
 using Attributes = SmallVector<Attribute>;
 
+/// Copies elements of `size` bytes into row-major order, and gives their end.
+char *copyStrided(const char *from, ArrayRef<int64_t> strides,
+                  ArrayRef<int64_t> shape, size_t size, char *to) {
+  if (shape.empty())
+    return std::copy_n(from, size, to);
+  for (const int64_t i : llvm::seq(shape.front()))
+    to = copyStrided(from + i * strides.front() * size, strides.drop_front(),
+                     shape.drop_front(), size, to);
+  return to;
+}
+
 /// Runs ops whose operands are known, and adds their results to what is.
 class Interpreter {
 public:
@@ -165,12 +176,9 @@ private:
     const size_t size = sizeOf(source.type.element);
     const auto from = applyPermutation(computeStrides(source.type.shape),
                                        op.getPermutation());
-    const SmallVector<int64_t> to = computeStrides(shapeOf(op.getInit()));
-    for (const int64_t i : llvm::seq(source.type.count()))
-      llvm::append_range(
-          bytes, ArrayRef(static_cast<const char *>(source.data) +
-                              linearize(delinearize(i, to), from) * size,
-                          size));
+    bytes.resize(source.type.bytes());
+    copyStrided(static_cast<const char *>(source.data), from,
+                shapeOf(op.getInit()), size, bytes.data());
     return defineBytes(op, bytes);
   }
 

@@ -1,6 +1,9 @@
 add_mlir_dialect_library(PlaitAITransforms
   DropUnused.cpp
+  FoldBatchNorm.cpp
+  FoldConstants.cpp
   Pipeline.cpp
+  SinkTransposes.cpp
   Reliance.cpp
 
   DISABLE_INSTALL

@@ -4,5 +4,9 @@
 
 void mlir::ai::buildSimplifyPipeline(OpPassManager &passes) {
   passes.addPass(createDropUnused());
+  passes.addPass(createFoldConstants());
+  passes.addPass(createSinkTransposes());
+  passes.addPass(createDropUnused());
+  passes.addPass(createFoldBatchNorm());
   passes.addPass(createCanonicalizerPass());
 }
