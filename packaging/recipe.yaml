@@ -52,7 +52,6 @@ requirements:
   run:
     - libmlir21 ==${{ llvm }}
     - libllvm21 ==${{ llvm }}
-    - onnx 1.21.*
     - tzdata
     - python
     - pyarrow 24.*

@@ -23,6 +23,8 @@ std::atomic<int> delayedForks = 0;
 std::atomic<Clock::time_point> lastDelayEnded;
 thread_local int ownDelays = 0;
 
+std::atomic<void (*)()> lastCall = nullptr;
+
 /// Forks are rare, and a condition variable would not survive one.
 void nap() { std::this_thread::sleep_for(100us); }
 
@@ -55,6 +57,8 @@ void beforeFork() {
   ++waitingForks;
   for (int none = 0; !guards.compare_exchange_strong(none, kForking); none = 0)
     nap();
+  if (const auto function = lastCall.load())
+    function();
 }
 
 void inParent() {
@@ -95,6 +99,8 @@ ForkDelay::~ForkDelay() {
   --ownDelays;
   --delays;
 }
+
+void callLastBeforeFork(void (*function)()) { lastCall = function; }
 
 void ForkSafeMutex::lock() {
   enter();

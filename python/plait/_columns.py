@@ -12,16 +12,17 @@ from typing import Any
 import numpy
 import pyarrow
 
+from plait import _core
 from plait._core import Error
 
-_ROWS_PER_TASK = 500_000
+_ROWS_PER_THREAD = 500_000
 _MICROS_PER_DAY = 86_400_000_000
 _PLAIN_TYPES = [pyarrow.from_numpy_dtype(code) for code in "?bBhHiIlL"]
 
 
 def map_in_parallel(rows: int, work: Callable[..., Any], *inputs: Any) -> list[Any]:
     """`map`, on as many threads as pyarrow would use if there are that many `rows`."""
-    if rows <= _ROWS_PER_TASK:
+    if rows <= _ROWS_PER_THREAD:
         return list(map(work, *inputs))
     with ThreadPoolExecutor(pyarrow.cpu_count()) as threads:
         return list(threads.map(work, *inputs))
@@ -57,10 +58,7 @@ def to_pandas(column: pyarrow.ChunkedArray, original: object) -> Any:
     """A series that may be changed in place."""
     import pandas
 
-    if isinstance(original, pandas.CategoricalDtype):
-        if (series := _categorical(column, original)) is not None:
-            return series
-    elif isinstance(original, pandas.ArrowDtype):
+    if isinstance(original, pandas.ArrowDtype):
         return pandas.Series(pandas.arrays.ArrowExtensionArray(column))
     series = column.to_pandas(
         date_as_object=False,
@@ -69,6 +67,11 @@ def to_pandas(column: pyarrow.ChunkedArray, original: object) -> Any:
     # Joining chunks has made a copy, but a single one is still Arrow's, and read-only.
     if column.num_chunks < 2:
         series = series.copy()
+    if isinstance(original, pandas.CategoricalDtype):
+        codes = original.categories.get_indexer(series)
+        if (codes < 0).sum() > series.isna().sum():
+            return series
+        return pandas.Series(pandas.Categorical.from_codes(codes, dtype=original))
     kind = getattr(original, "kind", None)
     is_flavour = isinstance(original, pandas.api.extensions.ExtensionDtype) and (
         isinstance(original, pandas.StringDtype) or kind in tuple("biuf")
@@ -77,25 +80,23 @@ def to_pandas(column: pyarrow.ChunkedArray, original: object) -> Any:
     return series.astype(original) if is_flavour or is_time else series
 
 
-def _categorical(column: pyarrow.ChunkedArray, dtype: Any) -> Any:
-    """None if a value is not among the categories."""
+def text_to_categorical(result: _core.Result, column: int, dtype: Any) -> Any:
+    """A TEXT column as a series of `dtype`, if that is categorical and holds its values."""
     import pandas
-    import pyarrow.compute
 
-    try:
-        categories = pyarrow.array(dtype.categories).cast(column.type)
-    except pyarrow.ArrowException:
+    if not isinstance(dtype, pandas.CategoricalDtype):
         return None
-    codes = numpy.empty(len(column), numpy.min_scalar_type(-len(categories) - 1))
+    categories = dtype.categories.tolist()
+    if not all(isinstance(category, str) for category in categories):
+        return None
+    rows = result.row_count()
+    codes = numpy.empty(rows, numpy.int32)
+    step = max(_ROWS_PER_THREAD, -(-rows // pyarrow.cpu_count()))
 
-    def encode(start: int) -> int:
-        values = column.slice(start, _ROWS_PER_TASK)
-        found = pyarrow.compute.index_in(values, value_set=categories)
-        codes[start : start + len(found)] = found.fill_null(-1).to_numpy()
-        return int(found.null_count)
+    def encode(start: int) -> bool:
+        return result.encode(column, categories, start, codes[start : start + step])
 
-    starts = range(0, len(column), _ROWS_PER_TASK)
-    if sum(map_in_parallel(len(column), encode, starts)) != column.null_count:
+    if not all(map_in_parallel(rows, encode, range(0, rows, step))):
         return None
     values = pandas.Categorical.from_codes(codes, dtype=dtype, validate=False)
     return pandas.Series(values, copy=False)

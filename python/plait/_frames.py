@@ -107,7 +107,7 @@ def _from_pandas(frame: Any) -> Any:
     """The frame's columns without its index, and with NULL for each NaN."""
     import pyarrow
 
-    columns = [_column(name, _values(series)) for name, series in frame.items()]
+    columns = [_column(name, series) for name, series in frame.items()]
     # The engine looks for NaN as it scans, and so only in the columns that it reads.
     fields = [
         pyarrow.field(str(name), column.type, metadata={"plait.nan_is_null": ""})
@@ -116,10 +116,16 @@ def _from_pandas(frame: Any) -> Any:
     return pyarrow.Table.from_arrays(columns, schema=pyarrow.schema(fields))
 
 
-def _values(series: Any) -> Any:
-    """Given a series of floats, pyarrow would search it for NaN."""
-    is_plain = _is_a(series.dtype, "numpy", "dtype") and series.dtype.kind == "f"
-    return series.to_numpy() if is_plain else series
+def _from_series(series: Any) -> Any:
+    """Spares pyarrow its slow search of a series for missing values, where possible."""
+    import pyarrow
+
+    if _is_a(series.dtype, "numpy", "dtype") and series.dtype.kind == "f":
+        return pyarrow.array(series.to_numpy())
+    if series.dtype == "category" and (codes := series.array.codes).min(initial=0) == 0:
+        categories = pyarrow.array(series.dtype.categories)
+        return pyarrow.DictionaryArray.from_arrays(codes, categories, safe=False)
+    return pyarrow.array(series)
 
 
 def _from_numpy(data: Any) -> Any:
@@ -141,6 +147,8 @@ def _column(name: object, values: Any) -> Any:
     import pyarrow
 
     try:
+        if _is_a(values, "pandas", "Series"):
+            return _from_series(values)
         if values.ndim == 2:
             flat = pyarrow.array(values.reshape(-1))
             return pyarrow.FixedSizeListArray.from_arrays(flat, values.shape[1])

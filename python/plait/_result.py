@@ -87,9 +87,20 @@ class Result:
         """
         import pandas
 
-        from plait._columns import to_pandas
+        from plait._columns import text_to_categorical, to_pandas
 
-        series = self._convert(lambda _, *column: to_pandas(*column))
+        # These skip Arrow, whose strings would only be looked up again.
+        ready, rest = {}, self._core
+        columns = self._core.distinct_names(), self.types, self._original_dtypes()
+        for index, (name, kind, dtype) in enumerate(zip(*columns, strict=True)):
+            if (
+                kind == "TEXT"
+                and (found := text_to_categorical(rest, index, dtype)) is not None
+            ):
+                ready[name], rest = found, rest.blanking(index)
+        series = Result(rest, self._dtypes)._convert(
+            lambda name, *column: ready[name] if name in ready else to_pandas(*column)
+        )
         return pandas.DataFrame(series, copy=False)
 
     def pl(self) -> "polars.DataFrame":

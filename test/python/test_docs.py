@@ -36,6 +36,25 @@ def source_lines(text):
     return [" ".join(line.split()) for line in text.splitlines() if line.strip()]
 
 
+def is_excerpt(text):
+    """Whether its lines stand, in that order, in one source file."""
+    wanted = [line for line in source_lines(text) if not line.endswith("...")]
+    longest = max(wanted, key=len).split()[-1]
+    folders = ["cmake", "examples", "include", "lib", "python", "test", "tools"]
+    found = subprocess.run(
+        ["grep", "-rlIF", "-e", longest, *folders],
+        cwd=ROOT,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    for path in found.stdout.splitlines():
+        lines = iter(source_lines((ROOT / path).read_text()))
+        if all(line in lines for line in wanted):
+            return True
+    return False
+
+
 class Reader:
     """Follows one page, in a folder that looks like the checkout after `make demo`."""
 
@@ -43,6 +62,7 @@ class Reader:
         self.folder = folder
         self.connection = plait.connect(threads=2)
         self.variables = {"__name__": "example"}
+        self.prelude = ""
 
     def run(self, label, text):
         runners = {
@@ -52,7 +72,7 @@ class Reader:
             "console": self.console,
             "toy": lambda text: self.command("toyc /dev/stdin -x=toy", text),
             "mlir": lambda text: self.command("plait-opt", text),
-            "cpp": self.excerpt,
+            "cpp": self.cpp,
             "cmake": self.excerpt,
             "tablegen": self.excerpt,
         }
@@ -88,23 +108,22 @@ class Reader:
             checker = doctest.OutputChecker()
             assert checker.check_output(shown, printed, doctest.ELLIPSIS), printed
 
-    def excerpt(self, text):
-        """Its lines must stand, in that order, in one source file that is built."""
-        wanted = [line for line in source_lines(text) if not line.endswith("...")]
-        longest = max(wanted, key=len).split()[-1]
-        folders = ["cmake", "examples", "include", "lib", "python", "test", "tools"]
-        found = subprocess.run(
-            ["grep", "-rlIF", "-e", longest, *folders],
-            cwd=ROOT,
-            capture_output=True,
-            text=True,
-            check=False,
+    def cpp(self, text):
+        """Statements, unless they are an excerpt, run as the body of a program."""
+        if is_excerpt(text):
+            return
+        includes = re.findall(r"^#include .*\n", text, re.M)
+        body = re.sub(r"(?m)^#include .*\n", "", text)
+        program = f"{''.join(includes)}{self.prelude}\nint main() {{\n{body}}}"
+        library = ROOT / "build/release/lib"
+        self.command(
+            f"clang++ -std=c++20 -Iinclude -include iostream -xc++ - -o example "
+            f"-L'{library}' -Wl,-rpath,'{library}' -lPlait && ./example",
+            program,
         )
-        for path in found.stdout.splitlines():
-            lines = iter(source_lines((ROOT / path).read_text()))
-            if all(line in lines for line in wanted):
-                return
-        pytest.fail("no source file has these lines")
+
+    def excerpt(self, text):
+        assert is_excerpt(text), "no source file has these lines"
 
     def command(self, script, text=""):
         programs = [ROOT / "build/release/bin", Path(sys.prefix, "bin"), os.defpath]
@@ -146,6 +165,8 @@ def test_examples(reader, page):
     for suffix, language in {"sh": "sh", "sql": "sql", "py": "python"}.items():
         if (setup := SETUPS / f"{page.stem}.{suffix}").exists():
             reader.run(language, setup.read_text())
+    if (header := SETUPS / f"{page.stem}.inc").exists():
+        reader.prelude = header.read_text()
     for line, label, text in blocks(page):
         try:
             reader.run(label, text)
@@ -162,12 +183,13 @@ def test_examples(reader, page):
         ("sh", "false\ntrue\n"),
         ("sh", "make nothing\n"),
         ("console", "$ echo a\nb\n"),
-        ("cpp", "int written() { return nowhere; }\n"),
+        ("cpp", "return 1 + 1;\n"),
+        ("cmake", "add_nothing(here)\n"),
         ("cobol", "STOP RUN."),
     ],
 )
 def test_a_wrong_example_fails(reader, label, text):
-    with pytest.raises((AssertionError, plait.Error, pytest.fail.Exception)):
+    with pytest.raises((AssertionError, plait.Error)):
         reader.run(label, text)
 
 

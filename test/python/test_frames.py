@@ -158,6 +158,7 @@ def typed_frame():
     return pd.DataFrame(
         {
             "size": pd.Categorical(["S", None, "L"], ["S", "M", "L"], ordered=True),
+            "word": pd.Categorical(["longer than twelve bytes", "", "é"]),
             "code": pd.Categorical([7, 9, 7]),
             "zoned": moments.tz_localize("Asia/Tokyo"),
             "seconds": moments.as_unit("s"),

@@ -28,6 +28,9 @@ public:
   ~ForkDelay();
 };
 
+/// Names a function for each `fork` to call once it has waited for all that.
+void callLastBeforeFork(void (*function)());
+
 /// For short work on what the whole process shares.
 class ForkSafeMutex {
 public:

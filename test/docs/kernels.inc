@@ -1,0 +1,3 @@
+#include <plait/Catalog/CustomKernel.h>
+
+using namespace plait::model;
