@@ -42,6 +42,10 @@ public:
 private:
   static constexpr size_t kFirstEntries = size_t{1} << 10;
   static constexpr size_t kCachedEntries = size_t{1} << 16;
+  /// The table leaves out the bits by which groups are partitioned. The groups
+  /// of an earlier aggregation come a partition at a time, and would all crowd
+  /// into one part of it.
+  static constexpr int kPartitionBits = 12;
   /// One group in 2^10 is watched for second rows.
   static constexpr int kSampleBits = 10;
 
@@ -52,7 +56,7 @@ private:
       grow(cursors.keyed);
     if (room == 0)
       startTable(nextTableSize());
-    return isEmpty ? table.entries + (hash >> table.shift) : entry;
+    return isEmpty ? table.entries + (hash >> table.shift & table.mask) : entry;
   }
 
   bool combinesRows() const override { return table.mask >= kCachedEntries; }
@@ -94,7 +98,7 @@ private:
       entries = Buffer::zeroed(query.memory(), size * sizeof(uint64_t));
     }
     table.entries = entries.data<uint64_t>();
-    table.shift = 64 - std::countr_zero(size);
+    table.shift = 64 - kPartitionBits - std::countr_zero(size);
     table.mask = size - 1;
     // Each collision is a mispredicted branch, so a small table stays sparse.
     room = size <= kCachedEntries ? size / 4 : size / 2;

@@ -47,8 +47,8 @@ void PipelineRun::runWorker(unsigned index, State *target) {
   std::unique_ptr<Worker> &worker = workers[index];
   try {
     if (!worker)
-      worker = std::make_unique<Worker>(query, index, *source, target,
-                                        firstPosition);
+      worker = std::make_unique<Worker>(
+          query, index, *source, code.sourceWidths, target, firstPosition);
   } catch (...) {
     query.failWithCurrentException();
     return;

@@ -15,23 +15,12 @@ constexpr size_t kLeastRoomToSpill = 2'000'000;
 /// rest of the process.
 constexpr size_t kSomeMemory = size_t{16} << 20;
 
-/// Spilled pages may stay mapped in most of the memory that nothing else uses,
-/// and always in enough for a slice.
-static std::function<size_t()>
-residentShare(const std::shared_ptr<MemoryAccount> &connection, size_t room) {
-  return [connection, room] {
-    const size_t limit = connection->limit();
-    const size_t unused = limit - std::min(connection->used(), limit);
-    return std::max({unused / 4 * 3, room / 6, kSomeMemory});
-  };
-}
-
 Query::Query(std::shared_ptr<MemoryAccount> connectionMemory,
              CancelWatch cancel, unsigned workers, std::string tempDirectory)
     : workers(workers), room(connectionMemory->available()),
       spills(!tempDirectory.empty() && room >= kLeastRoomToSpill),
-      space(std::make_shared<SpillSpace>(
-          std::move(tempDirectory), residentShare(connectionMemory, room))),
+      space(std::make_shared<SpillSpace>(std::move(tempDirectory),
+                                         std::max(room / 6, kSomeMemory))),
       strict(std::make_shared<MemoryAccount>(std::move(connectionMemory))),
       working(createAccount(workingReserve())),
       bulk(createAccount(bulkReserve())), spilled(createAccount(SIZE_MAX / 2)),

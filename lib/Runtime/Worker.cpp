@@ -6,12 +6,14 @@
 
 namespace plait::runtime {
 
-Worker::Worker(Query &query, unsigned index, Scan &source, State *output,
+Worker::Worker(Query &query, unsigned index, Scan &source,
+               std::span<const size_t> sourceWidths, State *output,
                uint64_t firstPosition)
     : query(query), source(source), reader(source.openReader()), output(output),
       share(output ? &output->shareOf(index) : nullptr),
       firstPosition(firstPosition), end(firstPosition),
-      scratch(*query.strictMemory()) {
+      scratch(*query.strictMemory()), widths(sourceWidths),
+      columns(widths.size()) {
   sink = share ? share->view() : nullptr;
   kernels = &forBatch;
   aggregates = &forStates;
@@ -24,15 +26,13 @@ bool Worker::nextBatch() {
     share->betweenBatches();
   while (mayContinue() && (inMorsel || startMorsel())) {
     inMorsel = !share || share->wantsBatch();
-    if (inMorsel && batch.size == batchEnd)
+    if (inMorsel && rowsTaken == whole.size)
       readBatch();
-    if (!inMorsel || batch.size == batchEnd)
+    if (!inMorsel || rowsTaken == whole.size)
       continue;
-    const int64_t count =
-        std::min(mostRows, share ? share->nextBatchSize() : kBatchSize);
-    paused = count == 0;
-    firstRow = batch.size;
-    batch.size = std::min(batchEnd, firstRow + count);
+    takeRows(std::min({whole.size - rowsTaken, mostRows,
+                       share ? share->nextBatchSize() : kBatchSize}));
+    paused = batch.size == 0;
     return !paused;
   }
   return false;
@@ -40,7 +40,7 @@ bool Worker::nextBatch() {
 
 // Scratch cannot spill, so a batch has fewer rows where their values are large.
 void Worker::fitBatchToScratch() {
-  const size_t rows = batch.size - firstRow;
+  const size_t rows = std::exchange(batch.size, 0);
   const size_t bytes = std::exchange(scratchBytes, 0);
   if (rows > 0)
     mostRows = std::clamp<int64_t>(query.runBytes() / 4 / (bytes / rows + 1), 1,
@@ -50,9 +50,19 @@ void Worker::fitBatchToScratch() {
 void Worker::readBatch() {
   const Batch *next = reader->nextBatch();
   inMorsel = next != nullptr;
-  firstRow = 0;
-  batch = {0, next ? next->columns : nullptr};
-  batchEnd = next ? next->size : 0;
+  whole = next ? *next : Batch();
+  rowsTaken = 0;
+}
+
+void Worker::takeRows(int64_t count) {
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const auto [values, nulls] = whole.columns[i];
+    columns[i] = {static_cast<const std::byte *>(values) +
+                      rowsTaken * widths[i],
+                  nulls ? nulls + rowsTaken : nullptr};
+  }
+  batch = {count, columns.data()};
+  rowsTaken += count;
 }
 
 bool Worker::startMorsel() {
@@ -67,7 +77,7 @@ bool Worker::startMorsel() {
   forStates.morsel = end;
   if (share)
     share->startMorsel(firstPosition + *morsel);
-  firstRow = batch.size = batchEnd = 0;
+  rowsTaken = whole.size;
   return true;
 }
 

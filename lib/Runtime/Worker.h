@@ -11,7 +11,8 @@ class alignas(Buffer::kAlignment) Worker final : public abi::Worker {
 public:
   /// `output` is null for a pipeline that feeds no state. Its morsels count
   /// from `firstPosition`.
-  Worker(Query &query, unsigned index, Scan &source, State *output,
+  Worker(Query &query, unsigned index, Scan &source,
+         std::span<const size_t> sourceWidths, State *output,
          uint64_t firstPosition);
 
   static Worker &from(abi::Worker *worker) {
@@ -69,6 +70,8 @@ private:
 
   bool startMorsel();
   void readBatch();
+  /// Makes `batch` the next rows of `whole`.
+  void takeRows(int64_t count);
   void fitBatchToScratch();
 
   Query &query;
@@ -88,8 +91,11 @@ private:
   Buffer room;
   /// Made on first use, since seeding asks the system.
   std::optional<uint64_t> randomState;
-  /// The rows of the source's batch, of which `batch` may have only some.
-  int64_t batchEnd = 0;
+  std::span<const size_t> widths;
+  /// The source's batch, of which `batch` may have only some rows.
+  Batch whole;
+  int64_t rowsTaken = 0;
+  std::vector<Vector> columns;
   bool inMorsel = false;
   bool paused = false;
   bool exhausted = false;

@@ -107,7 +107,7 @@ void SpillSpace::watch() {
     least = std::min(least, resident);
     const std::scoped_lock lock(mutex);
     // The next watcher could not tell what this one left.
-    if (!watched || resident - least > residentBytes()) {
+    if (!watched || resident - least > residentBytes) {
       for (const auto &[start, file] : files)
         platform::evictPages(start, file.size);
       least = platform::residentFileBytes();

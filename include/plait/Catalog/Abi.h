@@ -93,8 +93,6 @@ struct Worker {
   /// The current rows. Of a join or an aggregation, they lie one after another
   /// at the `values` of a single column.
   Batch batch;
-  /// The loop starts at this row of the batch, and takes at least one.
-  int64_t firstRow = 0;
   const Datum *operands = nullptr;
   /// For each input of the pipeline that is a join, its table.
   const JoinTable *const *joins = nullptr;

@@ -35,6 +35,8 @@ struct Bindings {
   /// The errors that `abi::Outcome`s from `kFirstError` on stand for. Where the
   /// message is empty, a kernel has left one with the worker.
   std::vector<plait::Error> errors;
+  /// The bytes that a row takes in each column of the source's batches.
+  std::vector<size_t> sourceWidths;
   /// The section that remains to be lowered, if any.
   std::optional<Section> next;
 };

@@ -54,6 +54,8 @@ struct Plan {
     std::vector<Datum> operands;
     /// The errors that `function` numbers from `abi::kFirstError`.
     std::vector<Error> errors;
+    /// The bytes that a row takes in each column of the source's batches.
+    std::vector<size_t> sourceWidths;
     /// Of the function and the operands' strings.
     std::shared_ptr<const void> owner;
     /// Of the `WaitingRows` that it feeds, if it is a section but the last.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <map>
 #include <mutex>
 #include <string>
@@ -18,10 +17,9 @@ namespace plait {
 class SpillSpace {
 public:
   /// `directory` is made when it is first needed. While the space is watched,
-  /// the process holds about `residentBytes()` of it at most.
-  SpillSpace(std::string directory, std::function<size_t()> residentBytes)
-      : directory(std::move(directory)),
-        residentBytes(std::move(residentBytes)) {}
+  /// the process holds about `residentBytes` of it at most.
+  SpillSpace(std::string directory, size_t residentBytes)
+      : directory(std::move(directory)), residentBytes(residentBytes) {}
   ~SpillSpace();
 
   /// Zeros, aligned as `bytes` is, up to a page. Throws `Error`.
@@ -60,7 +58,7 @@ private:
   void watch();
 
   const std::string directory;
-  const std::function<size_t()> residentBytes;
+  const size_t residentBytes;
 
   mutable std::mutex mutex;
   Files files;

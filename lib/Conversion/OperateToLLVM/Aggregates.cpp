@@ -137,8 +137,9 @@ static Value findInArray(Code &code, Value table, const RowLayout &layout,
 }
 
 static Value firstIndexFor(Code &code, Value table, Value hash) {
-  return code.shiftRight(
-      hash, code.load(code.i64, table, offsetof(abi::GroupTable, shift)));
+  return code.create<LLVM::AndOp>(
+      code.shiftRight(hash, code.load(code.i64, table, offsetof(abi::GroupTable, shift))),
+      code.load(code.i64, table, offsetof(abi::GroupTable, mask)));
 }
 
 static Value entryAt(Code &code, Value table, Value index) {
@@ -148,12 +149,11 @@ static Value entryAt(Code &code, Value table, Value index) {
 }
 
 static Value findInHashTable(Code &code, Value table, const RowLayout &layout,
-                             ArrayRef<SqlValue> keys) {
+ ArrayRef<SqlValue> keys, Value hash) {
   Block *tryEntry = code.createBlock(code.i64);
   Block *nextEntry = code.createBlock();
   Block *insert = code.createBlock();
   Block *found = code.createBlock(code.pointer);
-  const Value hash = hashKeys(code, keys);
   code.jump(tryEntry, firstIndexFor(code, table, hash));
 
   code.enter(tryEntry);
@@ -203,7 +203,7 @@ Value RowLoop::findFirstPlace(GroupAggregateSourceOp op) {
   if (groupsAreDense())
     return placeInArray(code, sink(), layout, keys);
   return entryAt(code, sink(),
-                 firstIndexFor(code, sink(), hashKeys(code, keys)));
+                 firstIndexFor(code, sink(), hashOf(keys)));
 }
 
 void RowLoop::writeOp(GroupAggregateSourceOp op) {
@@ -213,7 +213,7 @@ void RowLoop::writeOp(GroupAggregateSourceOp op) {
       ArrayRef(inputs).take_front(layout.keys.size());
   const Value address = groupsAreDense()
                             ? findInArray(code, sink(), layout, keys)
-                            : findInHashTable(code, sink(), layout, keys);
+                            : findInHashTable(code, sink(), layout, keys, hashOf(keys));
   accumulateRow(code, layout, address, address,
                 ArrayRef(inputs).drop_front(keys.size()), !continues,
                 op.getLoc());

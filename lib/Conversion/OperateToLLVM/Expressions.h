@@ -26,9 +26,10 @@ public:
   sql::ColumnFacts facts;
   /// Gives a `sql::ResultPart` for this row; see `Invocations`.
   std::function<SqlValue(ExpressionWriter &, Value)> invoke;
-  /// The columns that the batch holds as arrays of their own physical type,
-  /// without NULLs. It is emptied once rows and their positions part ways.
-  DenseMap<sql::ColumnAttr, Value> arrays;
+  /// The places of the columns that the batch holds as arrays of their own
+  /// physical type, without NULLs. It is emptied once rows and their positions
+  /// part ways.
+  llvm::MapVector<sql::ColumnAttr, int64_t> arrays;
 
 private:
   DenseMap<sql::ColumnAttr, std::function<SqlValue()>> readers;

@@ -174,13 +174,16 @@ bool Invocations::takesWholeBatch(sql::InvokeOp op, ValueRange expressions,
                       [&](Value value) { return alwaysDemands(value, op); });
 }
 
-/// For each argument, the batch's array that holds it, or null.
-static SmallVector<Value> arraysOf(sql::InvokeOp op, const Row &row) {
+/// See `KernelCall::InPlace`.
+static SmallVector<std::optional<int64_t>> arraysOf(sql::InvokeOp op,
+                                                    const Row &row) {
   return llvm::map_to_vector(op.getInputs(), [&](Value input) {
     // An array has no NULLs to replace.
     if (auto choice = input.getDefiningOp<sql::CoalesceOp>())
       input = choice.getInputs().front();
-    return row.arrays.lookup(sql::asColumn(input));
+    const auto *found = row.arrays.find(sql::asColumn(input));
+    return found == row.arrays.end() ? std::nullopt
+                                     : std::optional(found->second);
   });
 }
 
@@ -204,14 +207,15 @@ void Invocations::addStage(sql::InvokeOp op, ValueRange expressions,
                            bool filters, const sql::ColumnSet &live,
                            Block *&nextRow) {
   constexpr int64_t kStageBytes = int64_t{1} << 20;
-  const auto capacityWith = [&](ValueRange inPlace) {
+  const auto capacityWith = [&](KernelCall::InPlace inPlace) {
     return std::clamp<int64_t>(kStageBytes /
                                    KernelCall::bytesPerRow(op, inPlace),
                                1, plait::kBatchSize);
   };
   const bool isWhole = takesWholeBatch(op, expressions, filters) &&
                        capacityWith(arraysOf(op, row)) == plait::kBatchSize;
-  const auto inPlace = isWhole ? arraysOf(op, row) : SmallVector<Value>();
+  const auto inPlace =
+      isWhole ? arraysOf(op, row) : SmallVector<std::optional<int64_t>>();
   const int64_t capacity = capacityWith(inPlace);
   overflows |= capacity < plait::kBatchSize;
   KernelCall call(
@@ -299,8 +303,8 @@ void Invocations::addStage(sql::InvokeOp op, ValueRange expressions,
              [restore, kept = kept] { return restore(kept); });
   for (auto [result, kept] : llvm::zip(results, keptResults))
     result.second = restore(kept);
-  for (const auto [column, array] : row.arrays)
-    rebind(column, array, index);
+  for (const auto [column, place] : row.arrays)
+    rebind(column, place, index, stage.run);
 
   const Value slot =
       isWhole ? index : code.load(code.i64, place(slots, index, code.i64));
@@ -311,13 +315,16 @@ void Invocations::addStage(sql::InvokeOp op, ValueRange expressions,
     results[part] = call.loadPart(part, slot, null);
 }
 
-/// Makes a column of the batch read at `index`.
-void Invocations::rebind(sql::ColumnAttr column, Value array, Value index) {
+/// Makes a column of the batch read at `index`, in a loop after `before`.
+void Invocations::rebind(sql::ColumnAttr column, int64_t place, Value index,
+                         Block *before) {
   const sql::Facts facts = row.facts.at(column);
-  row.bind(column, facts, [&code = code, column, array, index, facts] {
+  row.bind(column, facts, [&code = code, column, place, index, before, facts] {
     const plait::LogicalType type = column.getType().getLogical();
-    const Value address =
-        code.element(array, index, plait::byteWidth(type.physical()));
+    const size_t width = plait::byteWidth(type.physical());
+    const Value array =
+        code.hoist(before, [&] { return batchArray(code, code.word(place)); });
+    const Value address = code.element(array, index, width);
     return SqlValue{.type = type,
                     .value =
                         loadPhysical(code, type.physical(),

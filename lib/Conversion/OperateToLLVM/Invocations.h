@@ -5,6 +5,9 @@
 
 namespace mlir::operate {
 
+/// The values of the column at a place of the current batch.
+Value batchArray(Code &code, Value place);
+
 /// The arguments and results of one `sql.invoke` for some rows, as the columns
 /// that its kernel takes. They lie in the worker's workspace.
 class KernelCall {
@@ -12,13 +15,15 @@ public:
   /// Gives the offset of so many new bytes of the workspace.
   using Reserve = function_ref<int64_t(int64_t bytes)>;
 
-  /// `workspace` is its address. `inPlace` gives the arguments that are columns
-  /// already, each by its address, and null for the others.
+  /// For each argument that is a column of the batch already, its place there.
+  using InPlace = ArrayRef<std::optional<int64_t>>;
+
+  /// `workspace` is its address.
   KernelCall(Code &code, sql::InvokeOp op, int64_t capacity, Value workspace,
-             Reserve reserve, ValueRange inPlace = {});
+             Reserve reserve, InPlace inPlace = {});
 
   /// What each row adds to the workspace.
-  static int64_t bytesPerRow(sql::InvokeOp op, ValueRange inPlace);
+  static int64_t bytesPerRow(sql::InvokeOp op, InPlace inPlace);
 
   /// Makes the current row that at `slot`. Jumps to `isNull` where an argument
   /// is NULL or holds one.
@@ -35,10 +40,11 @@ private:
     int64_t rowBytes = 0;
     int64_t storage = 0;
     int64_t offset = 0;
-    Value inPlace;
+    std::optional<int64_t> inPlace;
   };
 
   static SmallVector<Column> columnsOf(sql::InvokeOp op);
+  void fillTable();
   Value at(int64_t offset, Value slot, int64_t size);
   Value checkedElements(const SqlValue &array, int64_t length, size_t position,
                         Value copy, Block *isNull);
@@ -102,7 +108,8 @@ private:
                 const sql::ColumnSet &live, Block *&nextRow);
   void storeArguments(Target next, ValueRange expressions, bool filters,
                       Block *nextRow);
-  void rebind(sql::ColumnAttr column, Value array, Value index);
+  void rebind(sql::ColumnAttr column, int64_t place, Value index,
+              Block *before);
   int64_t reserve(int64_t bytes);
 
   Code &code;

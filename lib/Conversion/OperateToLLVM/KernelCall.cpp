@@ -15,6 +15,15 @@ static int64_t widthOf(LogicalType type) {
   return static_cast<int64_t>(plait::byteWidth(type.physical()));
 }
 
+Value batchArray(Code &code, Value place) {
+  const Value vectors =
+      code.load(code.pointer, code.argument(0),
+                offsetof(abi::Worker, batch) + offsetof(plait::Batch, columns));
+  return code.load(code.pointer,
+                   code.element(vectors, place, sizeof(plait::Vector)),
+                   offsetof(plait::Vector, values));
+}
+
 /// An array that is an argument needs room for its view, in which a short one
 /// lies.
 SmallVector<KernelCall::Column> KernelCall::columnsOf(sql::InvokeOp op) {
@@ -34,7 +43,7 @@ SmallVector<KernelCall::Column> KernelCall::columnsOf(sql::InvokeOp op) {
   return columns;
 }
 
-int64_t KernelCall::bytesPerRow(sql::InvokeOp op, ValueRange inPlace) {
+int64_t KernelCall::bytesPerRow(sql::InvokeOp op, InPlace inPlace) {
   int64_t total = 1;
   for (const auto [i, column] : llvm::enumerate(columnsOf(op)))
     if (i >= inPlace.size() || !inPlace[i])
@@ -55,11 +64,11 @@ static void import(ModuleOp kernel, ModuleOp into) {
 }
 
 KernelCall::KernelCall(Code &code, sql::InvokeOp op, int64_t capacity,
-                       Value workspace, Reserve reserve, ValueRange inPlace)
+                       Value workspace, Reserve reserve, InPlace inPlace)
     : code(code), op(op), workspace(workspace), columns(columnsOf(op)) {
   import(op.getKernel(), code.function()->getParentOfType<ModuleOp>());
   for (auto [i, column] : llvm::enumerate(columns)) {
-    column.inPlace = i < inPlace.size() ? inPlace[i] : Value();
+    column.inPlace = i < inPlace.size() ? inPlace[i] : std::nullopt;
     if (!column.inPlace)
       column.offset = reserve(capacity * column.entryBytes);
     if (column.rowBytes > 0)
@@ -122,11 +131,41 @@ void KernelCall::storeArguments(ExpressionWriter &writer, Value slot,
   }
 }
 
+/// In a loop: LLVM would take a second to schedule a few hundred stores.
+void KernelCall::fillTable() {
+  // An offset in the workspace, or the complement of a place in the batch.
+  const auto sources = llvm::map_to_vector(columns, [](const Column &column) {
+    return column.inPlace ? ~*column.inPlace : column.offset;
+  });
+  const plait::Value bytes(
+      std::string(reinterpret_cast<const char *>(sources.data()),
+                  sources.size_in_bytes()) +
+          // So that they never lie within the view.
+          std::string(kView, 0),
+      plait::TypeId::Blob);
+  const Value list =
+      code.load(code.pointer,
+                code.addOperand(sql::LiteralAttr::get(op.getContext(), bytes)),
+                kView - kAddress);
+  Block *body = code.createBlock(code.i64);
+  code.jump(body, code.word(0));
+  code.enter(body);
+  const Value i = body->getArgument(0);
+  const Value place =
+      code.load(code.i64, code.element(list, i, sizeof(int64_t)));
+  const Value address = code.choose(
+      code.compare(Compare::slt, place, code.word(0)),
+      [&] { return batchArray(code, code.sub(code.word(-1), place)); },
+      code.element(workspace, place, 1));
+  code.store(address, at(table, i, kAddress));
+  const Value next = code.add(i, code.word(1));
+  code.repeatIf(code.compare(Compare::ne, next, code.word(columns.size())),
+                body, next);
+}
+
 void KernelCall::run(Value count) {
+  fillTable();
   const Value addresses = at(table, {}, 0);
-  for (const auto [i, column] : llvm::enumerate(columns))
-    code.store(column.inPlace ? column.inPlace : at(column.offset, {}, 0),
-               addresses, static_cast<int64_t>(i) * kAddress);
   if (const auto constants =
           op.getKernel()->getAttrOfType<IntegerAttr>(sql::kKernelConstants)) {
     const Value operand = code.addOperand(

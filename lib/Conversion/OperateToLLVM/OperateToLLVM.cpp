@@ -19,6 +19,7 @@ FailureOr<Bindings> lowerPipeline(RunOp run, SymbolTable &functions,
   RowLoop loop(code, run, *pipeline, section);
   if (failed(loop.write()))
     return failure();
+  bindings.sourceWidths = loop.sourceWidths();
   bindings.next = loop.nextSection();
 
   if (const std::optional<StringRef> name = run.getMerge()) {

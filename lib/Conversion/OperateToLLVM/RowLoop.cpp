@@ -9,10 +9,6 @@ using sql::ColumnAttr;
 
 constexpr int64_t kBatch = offsetof(abi::Worker, batch);
 
-static Value loadFirstRow(Code &code) {
-  return code.load(code.i64, code.argument(0), offsetof(abi::Worker, firstRow));
-}
-
 RowLoop::RowLoop(Code &code, RunOp run, const Pipeline &pipeline,
                  const Section &section)
     : code(code), pipeline(pipeline), section(section),
@@ -26,7 +22,8 @@ LogicalResult RowLoop::write() {
       invocations.emplace(code, row);
     if (op.getErrors())
       return WalkResult::advance();
-    return WalkResult(op.emitOpError("calls a kernel that is not lowered yet"));
+    return WalkResult(
+        op.emitOpError("calls a kernel that needs lower-kernels first"));
   });
   if (calls.wasInterrupted())
     return failure();
@@ -47,9 +44,8 @@ LogicalResult RowLoop::write() {
   code.enter(nextBatch);
   code.jumpIf(code.isZero(PLAIT_CALL(code, plaitNextBatch, code.argument(0))),
               end);
-  const Value size = code.sub(code.load(code.i64, code.argument(0),
-                                        kBatch + offsetof(plait::Batch, size)),
-                              loadFirstRow(code));
+  const Value size = code.load(code.i64, code.argument(0),
+                               kBatch + offsetof(plait::Batch, size));
   batchStart = size.getDefiningOp()->getBlock();
   code.jump(rowStart, code.word(0));
 
@@ -133,16 +129,14 @@ void RowLoop::bindSource() {
       });
 }
 
-/// Finds, once for each batch, its first row in an array of one of its
-/// `plait::Vector`s.
+/// Loads, once for each batch, a pointer from one of its `plait::Vector`s.
 static Value loadVectorField(Code &code, Block *batchStart, int64_t column,
-                             int64_t field, int64_t width) {
+                             int64_t field) {
   return code.hoist(batchStart, [&] {
     const Value vectors = code.load(code.pointer, code.argument(0),
                                     kBatch + offsetof(plait::Batch, columns));
-    const Value array = code.load(
-        code.pointer, vectors, column * int64_t{sizeof(plait::Vector)} + field);
-    return code.element(array, loadFirstRow(code), width);
+    return code.load(code.pointer, vectors,
+                     column * int64_t{sizeof(plait::Vector)} + field);
   });
 }
 
@@ -153,15 +147,15 @@ void RowLoop::bindVectors(ArrayRef<SlotAttr> slots, bool narrow,
     const plait::LogicalType type = slots[i].logicalType();
     const plait::PhysicalType stored =
         narrow ? slots[i].narrowestType() : type.physical();
+    widths.push_back(plait::byteWidth(stored));
     const Value values =
-        loadVectorField(code, batchStart, i, offsetof(plait::Vector, values),
-                        plait::byteWidth(stored));
+        loadVectorField(code, batchStart, i, offsetof(plait::Vector, values));
     const Value nulls = facts.nullable
                             ? loadVectorField(code, batchStart, i,
-                                              offsetof(plait::Vector, nulls), 1)
+                                              offsetof(plait::Vector, nulls))
                             : Value();
     if (!nulls && stored == type.physical())
-      row.arrays[slots[i].getColumn()] = values;
+      row.arrays[slots[i].getColumn()] = i;
     row.bind(slots[i].getColumn(), facts, [=, this] {
       SqlValue read{.type = type, .fleeting = fleeting};
       read.value = loadPhysical(
@@ -177,8 +171,9 @@ void RowLoop::bindVectors(ArrayRef<SlotAttr> slots, bool narrow,
 
 Value RowLoop::bindSourceRow(Type state) {
   const RowLayout layout(state);
-  const Value rows = loadVectorField(
-      code, batchStart, 0, offsetof(plait::Vector, values), layout.size);
+  widths.push_back(layout.size);
+  const Value rows =
+      loadVectorField(code, batchStart, 0, offsetof(plait::Vector, values));
   const Value address = code.element(rows, position, layout.size);
   bindFields(layout, address, /*fleeting=*/true);
   return address;

@@ -19,6 +19,7 @@ public:
   LogicalResult write();
   /// What `write` has left for another function.
   const std::optional<Section> &nextSection() const { return remainder; }
+  const std::vector<size_t> &sourceWidths() const { return widths; }
 
 private:
   void bindSource();
@@ -51,6 +52,9 @@ private:
 
   // In Prefetches.cpp.
   void writePrefetches(Value batchSize);
+  /// Hashes the keys of all rows of a batch before its first, into `hashes`.
+  void hashBatch(ValueRange keys, Value batchSize);
+  Value hashOf(ArrayRef<SqlValue> keys);
 
   // In Joins.cpp.
   class Probe;
@@ -85,6 +89,7 @@ private:
   /// Whether an earlier pipeline has fed the same state.
   bool continues;
   std::optional<Section> remainder;
+  std::vector<size_t> widths;
 
   Row row;
   /// Only in a pipeline that calls users' functions.
@@ -94,6 +99,8 @@ private:
   /// The current row's position in its batch.
   Value position;
   Block *nextRow = nullptr;
+  /// Those of the batch's group keys, where they are dear to compute twice.
+  Value hashes;
   /// What the last op of the chain wants done after each batch, and at the end.
   std::function<void()> afterBatch;
   std::function<void()> afterAll;

@@ -56,6 +56,7 @@ public:
             code.owner, Strings());
     Plan::Code supplied{.function = code.function,
                         .errors = code.bindings.errors,
+                        .sourceWidths = code.bindings.sourceWidths,
                         .owner = owner};
     for (const auto &operand : code.bindings.operands)
       supplied.operands.push_back(std::visit(
@@ -182,6 +183,7 @@ private:
                                                   ArrayRef<size_t> inputs) {
     if (auto scan = llvm::dyn_cast<ScanInitOp>(pipeline.source)) {
       Plan::TableSource table = describeScan(scan);
+      table.request.leaders = leadersOf(pipeline, table.table->schema());
       for (const auto [i, join] : llvm::enumerate(scan.getJoins())) {
         const RowLayout::Field key =
             RowLayout(join.getType()).keys[(*scan.getJoinKeys())[i]];

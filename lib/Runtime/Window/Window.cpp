@@ -115,7 +115,9 @@ private:
     const std::unique_ptr<CallEvaluator> evaluator = createEvaluator(
         {query, options, options.calls[call], *rows,
          WindowColumn::of(*rows, options.formats.size() + call), arena});
-    const Buffer memory(query.memory(), (piece.size() + 1) * sizeof(size_t));
+    const size_t bytes = (piece.size() + 1) * sizeof(size_t);
+    const Buffer memory(
+        bytes > query.runBytes() ? *query.bulkMemory() : query.memory(), bytes);
     auto *groups = memory.data<size_t>();
     groups[0] = piece.begin;
     size_t count = 1;
