@@ -7,7 +7,7 @@ PYTHON := $(BIN)/python
 PREFIX ?= /usr/local
 CXX_FILES = $(shell find examples include lib python test tools -name '*.cpp' -o -name '*.h')
 
-.PHONY: build demo test lint format bench install wheel conda-package test-packages environment
+.PHONY: build demo test lint format reference bench install wheel conda-package test-packages environment
 # Ninja uses every core by itself.
 .NOTPARALLEL:
 
@@ -39,6 +39,10 @@ format: environment
 	@$(BIN)/clang-format -i $(CXX_FILES)
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
+
+reference: $(BUILD)/build.ninja
+	@$(BIN)/cmake --build $(BUILD) --target mlir-doc
+	$(PYTHON) scripts/reference.py
 
 bench: build
 	$(PYTHON) -m bench.tpch --scale 1 10
