@@ -3,6 +3,7 @@
 #include "Rows.h"
 #include "plait/Support/Hash.h"
 
+#include <array>
 #include <bit>
 
 namespace plait {
@@ -12,7 +13,7 @@ namespace {
 class Positions {
 public:
   explicit Positions(std::span<const std::string> texts)
-      : slots(std::bit_ceil(4 * texts.size() + 1)) {
+      : slots(std::bit_ceil(std::max(2 * texts.size(), kLeastSlots))) {
     for (size_t i = 0; i < texts.size(); ++i) {
       const StringView text(texts[i]);
       slots[slotOf(text)] = {text, static_cast<int32_t>(i)};
@@ -25,14 +26,28 @@ public:
   }
 
 private:
+  /// Few categories then seldom collide, which would cost a wrong guess of a
+  /// branch.
+  static constexpr size_t kLeastSlots = size_t{16} << 10;
+
   struct Slot {
     StringView text;
     int32_t position = -1;
   };
 
+  static uint64_t hashOf(const StringView &text) {
+    if (!text.isInline())
+      return hashBytes(text.view());
+    // A short string is its two words, whose unused bytes are zero.
+    constexpr uint64_t kOdd = 0x9E3779B97F4A7C15;
+    const auto [head, tail] = std::bit_cast<std::array<uint64_t, 2>>(text);
+    const UInt128 product = UInt128{(head * kOdd) ^ tail} * kOdd;
+    return static_cast<uint64_t>(product ^ product >> 64);
+  }
+
   size_t slotOf(const StringView &text) const {
     const size_t mask = slots.size() - 1;
-    size_t slot = hashBytes(text.view()) & mask;
+    size_t slot = hashOf(text) & mask;
     while (slots[slot].position >= 0 && slots[slot].text != text)
       slot = (slot + 1) & mask;
     return slot;

@@ -54,19 +54,31 @@ def _nullable_dtypes() -> dict[pyarrow.DataType, Any]:
     return {pyarrow.from_numpy_dtype(dtype.numpy_dtype): dtype for dtype in dtypes}
 
 
+def _series(column: pyarrow.ChunkedArray) -> Any:
+    import pandas
+
+    is_number = pyarrow.types.is_integer(column.type) or pyarrow.types.is_floating(
+        column.type
+    )
+    if is_number and len(column) > 0 and column.null_count == 0:
+        # NumPy asks for huge pages, which makes its copy the faster.
+        values = numpy.concatenate([chunk.to_numpy() for chunk in column.chunks])
+        return pandas.Series(values, copy=False)
+    series = column.to_pandas(
+        date_as_object=False,
+        types_mapper=_nullable_dtypes().get if column.null_count else None,
+    )
+    # Joining chunks has made a copy, but a single one is still Arrow's, and read-only.
+    return series.copy() if column.num_chunks < 2 else series
+
+
 def to_pandas(column: pyarrow.ChunkedArray, original: object) -> Any:
     """A series that may be changed in place."""
     import pandas
 
     if isinstance(original, pandas.ArrowDtype):
         return pandas.Series(pandas.arrays.ArrowExtensionArray(column))
-    series = column.to_pandas(
-        date_as_object=False,
-        types_mapper=_nullable_dtypes().get if column.null_count else None,
-    )
-    # Joining chunks has made a copy, but a single one is still Arrow's, and read-only.
-    if column.num_chunks < 2:
-        series = series.copy()
+    series = _series(column)
     if isinstance(original, pandas.CategoricalDtype):
         codes = original.categories.get_indexer(series)
         if (codes < 0).sum() > series.isna().sum():
