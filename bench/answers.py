@@ -24,7 +24,7 @@ def difference(query: str, actual: pa.Table, expected: pa.Table) -> str | None:
     order = ORDER.match(query)
     if order and order[1].count(")") > order[1].count("("):
         order = None  # It is a window's or a subquery's.
-    keys = _key_columns(order[1], expected.column_names) if order else []
+    keys = _key_columns(query, order[1], expected.column_names) if order else []
     limited = bool(order and order[2] and int(order[2]) == len(expected))
 
     def key(row: Row) -> Row:
@@ -52,7 +52,7 @@ def tally(runs: Iterable[Iterable[bool]]) -> int:
     return 0 if all(passed) else 1
 
 
-def _key_columns(order: str, columns: list[str]) -> list[int]:
+def _key_columns(query: str, order: str, columns: list[str]) -> list[int]:
     """Those that `order` sorts by; all of them if it sorts by anything else."""
     names = [name.lower() for name in columns]
     keys = []
@@ -62,9 +62,17 @@ def _key_columns(order: str, columns: list[str]) -> list[int]:
             keys.append(int(plain[1]) - 1)
         elif plain and names.count(plain[1]) == 1:
             keys.append(names.index(plain[1]))
+        elif plain and (alias := _alias_of(plain[1], query)) in names:
+            keys.append(names.index(alias))
         else:
             return list(range(len(columns)))
     return keys
+
+
+def _alias_of(column: str, query: str) -> str:
+    """The word that follows the first mention of `column` in a list, if any."""
+    found = re.search(rf"\b{column}\s+(?:as\s+)?(\w+),", query.lower())
+    return found[1] if found else ""
 
 
 def _rows(table: pa.Table) -> list[Row]:

@@ -1,5 +1,6 @@
 add_plait_library(PlaitCatalog
   Aggregates/Aggregates.cpp
+  Aggregates/Chain.cpp
   Aggregates/Collect.cpp
   Aggregates/Sparkline.cpp
   Cast.cpp

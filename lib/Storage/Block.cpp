@@ -17,6 +17,8 @@ public:
     return true;
   }
 
+  bool canGoBack() const override { return true; }
+
   Bounds bounds(size_t column) override {
     return block->columns[column].bounds;
   }

@@ -10,7 +10,7 @@ constexpr size_t kBlockRows = size_t{64} << 10;
 constexpr size_t kBlockStringBytes = size_t{64} << 20;
 /// A string column with no more distinct values has a sorted dictionary in each
 /// block, and one for the table.
-constexpr size_t kMaxSortedDictionary = 1024;
+constexpr size_t kMaxSortedDictionary = 8192;
 
 /// One column of a block.
 struct Segment {

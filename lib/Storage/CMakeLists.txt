@@ -9,6 +9,7 @@ add_plait_library(PlaitStorage
   DistinctSketch.cpp
   FilterChain.cpp
   IntegerSet.cpp
+  LeaderFilter.cpp
   NumberedTable.cpp
   OutputColumn.cpp
   Predicate.cpp

@@ -97,6 +97,7 @@ public:
       return source->openMorsel(position);
     });
   }
+  bool canGoBack() const override { return true; }
   Bounds bounds(size_t column) override { return sources[column]->bounds(0); }
   size_t nextRows() override {
     size_t rows = 0;

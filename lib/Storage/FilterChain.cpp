@@ -35,6 +35,12 @@ Verdict judge(const CompiledFilter &filter, const Bounds &bounds) {
 
 } // namespace
 
+bool passesWhole(std::span<const CompiledFilter> filters, SliceSource &source) {
+  return std::ranges::all_of(filters, [&](const CompiledFilter &filter) {
+    return judge(filter, source.bounds(filter.column)) == Verdict::All;
+  });
+}
+
 FilterChain::FilterChain(std::span<const CompiledFilter> filters) {
   for (const CompiledFilter &filter : filters)
     steps.push_back({.filter = &filter,

@@ -15,6 +15,9 @@ struct CompiledFilter {
   const ScanFilter *original = nullptr;
 };
 
+/// Whether every row of the source's morsel passes all `filters`.
+bool passesWhole(std::span<const CompiledFilter> filters, SliceSource &source);
+
 /// Reads each column of a source's current rows once.
 class SliceCache {
 public:

@@ -1,6 +1,7 @@
 #include "plait/Storage/SliceScan.h"
 
 #include "FilterChain.h"
+#include "LeaderFilter.h"
 #include "OutputColumn.h"
 
 namespace plait::storage {
@@ -18,6 +19,19 @@ struct SliceScan final : Scan {
                filter, table.schema()[filter.column].type.physical()),
            .isHint = std::holds_alternative<KeyFilter>(filter.test),
            .original = &filter});
+    if (request.leaders)
+      firstLimit = leaderFilter()->findFirstLimit(*this->factory(), filters);
+  }
+
+  std::unique_ptr<LeaderFilter> leaderFilter() const {
+    if (!request.leaders)
+      return nullptr;
+    const size_t column = request.columns[request.leaders->column].column;
+    auto filter = std::make_unique<LeaderFilter>(*request.leaders, column,
+                                                 table.schema()[column].type);
+    if (firstLimit)
+      filter->narrowTo(*firstLimit);
+    return filter;
   }
 
   std::unique_ptr<MorselReader> openReader() override;
@@ -42,6 +56,7 @@ struct SliceScan final : Scan {
   MemoryAccount &memory;
   SourceFactory factory;
   std::vector<CompiledFilter> filters;
+  std::optional<Value> firstLimit;
   std::atomic<uint64_t> cursor = 0;
   std::atomic<uint64_t> rowsRead = 0, morselsRead = 0, morselsSkipped = 0;
 };
@@ -50,7 +65,8 @@ class SliceReader final : public MorselReader {
 public:
   explicit SliceReader(SliceScan &scan)
       : scan(scan), source(scan.factory()),
-        slices(*source, scan.table.schema().size()), filters(scan.filters) {
+        slices(*source, scan.table.schema().size()), filters(scan.filters),
+        leaders(scan.leaderFilter()) {
     for (const ScanColumn &column : scan.request.columns)
       vectors.push_back(
           outputs.emplace_back(column, scan.codesOf(column), scan.memory)
@@ -67,7 +83,9 @@ public:
     hasRows = false;
     if (!source->openMorsel(position))
       return std::nullopt;
-    hasRows = filters.enterMorsel(*source);
+    FilterChain *limit = leaders ? leaders->filter() : nullptr;
+    hasRows =
+        (!limit || limit->enterMorsel(*source)) && filters.enterMorsel(*source);
     scan.morselsSkipped += hasRows ? 0 : 1;
     return position;
   }
@@ -80,22 +98,35 @@ public:
     rowsInMorsel += rows;
     slices.forget();
     selection.reset(rows);
+    if (leaders && leaders->filter())
+      leaders->filter()->apply(slices, selection);
     filters.apply(slices, selection);
+    if (leaders && !selection.empty())
+      followLeaders();
     for (size_t i = 0; i < outputs.size(); ++i)
-      vectors[i] =
-          selection.empty()
-              ? outputs[i].empty()
-              : outputs[i].deliver(slices.get(outputs[i].source(), selection),
-                                   selection);
+      vectors[i] = selection.empty() ? outputs[i].empty() : deliver(i);
     batch.size = static_cast<int64_t>(selection.count());
     return &batch;
   }
 
 private:
+  Vector deliver(size_t output) {
+    return outputs[output].deliver(
+        slices.get(outputs[output].source(), selection), selection);
+  }
+
+  void followLeaders() {
+    const size_t key = scan.request.leaders->column;
+    if (leaders->note(deliver(key), scan.request.columns[key].as,
+                      selection.count()))
+      leaders->filter()->apply(slices, selection);
+  }
+
   SliceScan &scan;
   std::unique_ptr<SliceSource> source;
   SliceCache slices;
   FilterChain filters;
+  std::unique_ptr<LeaderFilter> leaders;
   Selection selection;
   std::vector<OutputColumn> outputs;
   std::vector<Vector> vectors;

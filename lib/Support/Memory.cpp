@@ -113,7 +113,7 @@ Buffer::Buffer(MemoryAccount &account, size_t size, bool zeroed)
   if (total < kHugePage)
     bytes = std::aligned_alloc(kAlignment, total);
   else
-    bytes = zeroed ? account.spare->map(total) : account.spare->take(total);
+    bytes = account.spare->take(total, zeroed);
   if (!bytes) {
     account.refund(total);
     throw Error(std::format("out of memory: the system refused another {}",

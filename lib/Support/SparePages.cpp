@@ -3,6 +3,7 @@
 #include "plait/Support/Platform.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace plait {
 namespace {
@@ -13,27 +14,26 @@ constexpr size_t kMostSpareBytes = size_t{1} << 30;
 
 SparePages::~SparePages() { shrinkTo(0); }
 
-void *SparePages::take(size_t bytes) noexcept {
-  {
-    const std::scoped_lock lock(mutex);
-    auto best = extents.end();
-    for (auto at = extents.begin(); at != extents.end(); ++at)
-      if (at->second >= bytes &&
-          (best == extents.end() || at->second < best->second))
-        best = at;
-    if (best != extents.end()) {
-      held -= bytes;
-      best->second -= bytes;
-      std::byte *pages = best->first + best->second;
-      if (best->second == 0)
-        extents.erase(best);
-      return pages;
-    }
-  }
-  return map(bytes);
+void *SparePages::reuse(size_t bytes) noexcept {
+  const std::scoped_lock lock(mutex);
+  auto best = extents.end();
+  for (auto at = extents.begin(); at != extents.end(); ++at)
+    if (at->second >= bytes &&
+        (best == extents.end() || at->second < best->second))
+      best = at;
+  if (best == extents.end())
+    return nullptr;
+  held -= bytes;
+  best->second -= bytes;
+  std::byte *pages = best->first + best->second;
+  if (best->second == 0)
+    extents.erase(best);
+  return pages;
 }
 
-void *SparePages::map(size_t bytes) noexcept {
+void *SparePages::take(size_t bytes, bool zeroed) noexcept {
+  if (void *pages = reuse(bytes))
+    return zeroed ? std::memset(pages, 0, bytes) : pages;
   if (void *pages = platform::mapPages(bytes))
     return pages;
   const std::scoped_lock lock(mutex);

@@ -14,14 +14,14 @@ class SparePages {
 public:
   ~SparePages();
 
-  /// Pages with any contents. Null when memory runs out.
-  void *take(size_t bytes) noexcept;
-  /// Zeroed pages. Null when memory runs out.
-  void *map(size_t bytes) noexcept;
+  /// Null when memory runs out.
+  void *take(size_t bytes, bool zeroed) noexcept;
   /// Keeps no more than `most` bytes in all.
   void give(void *pages, size_t bytes, size_t most) noexcept;
 
 private:
+  /// Null if no extent is that long.
+  void *reuse(size_t bytes) noexcept;
   /// The caller holds the mutex.
   void shrinkTo(size_t bytes) noexcept;
 

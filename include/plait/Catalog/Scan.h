@@ -71,11 +71,22 @@ struct ScanColumn {
   bool nullable = true;
 };
 
+/// Says that only the rows which come first by some column are of use: `count`
+/// of them, and those that tie with the last. NULLs come last. It is a hint.
+struct Leaders {
+  /// A position among the delivered columns, of one that is not in codes.
+  size_t column = 0;
+  bool descending = false;
+  /// At least 1.
+  uint64_t count = 1;
+};
+
 struct ScanRequest {
   /// May be empty, and may hold a column twice.
   std::vector<ScanColumn> columns;
   /// May test columns that are not delivered.
   std::vector<ScanFilter> filters;
+  std::optional<Leaders> leaders;
 };
 
 /// One thread's end of a scan. Both methods throw `Error` for bad data.

@@ -20,6 +20,10 @@ public:
   /// Positions rise from call to call. The morsel may then be left unread.
   virtual bool openMorsel(uint64_t position) = 0;
 
+  /// Whether it is cheap to open every morsel and count its first rows, and the
+  /// source can then start again at any.
+  virtual bool canGoBack() const { return false; }
+
   /// What is known of a column in this morsel.
   virtual Bounds bounds(size_t column) { return {}; }
 

@@ -288,7 +288,9 @@ std::span<const plait::Aggregate> plait::allAggregates() {
       define<DistinctSketch>("approx_count_distinct", 1),
       defineValueHistogram(),
       defineFrequencyHistogram(),
-      defineCollect()};
+      defineCollect(),
+      defineCollectValues(),
+      defineJoinedText()};
   return kAggregates;
 }
 

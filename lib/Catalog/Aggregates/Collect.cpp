@@ -1,142 +1,165 @@
+// The aggregates that keep all of their values.
+
+#include "Chain.h"
 #include "Define.h"
 #include "plait/Support/Nested.h"
-
-#include <algorithm>
-#include <memory>
 
 namespace plait::aggregates {
 namespace {
 
-/// Values of one morsel, side by side after this header; or some NULLs.
-struct Segment {
-  Segment *earlier;
-  uint64_t morsel;
-  uint32_t count;
-  /// 0 for NULLs.
-  uint16_t capacity;
-  PhysicalType type;
+using nested::kWord;
 
-  void *values() { return this + 1; }
+struct Gathering {
+  Chain chain;
 
-  /// Makes one with this header. Null if memory ran out.
-  static Segment *create(KernelContext &context, const Segment &header) {
-    const size_t size =
-        sizeof(Segment) + header.capacity * byteWidth(header.type);
-    size_t padded = size + alignof(Segment) - 1;
-    void *bytes = context.allocate(padded);
-    return bytes ? new (std::align(alignof(Segment), size, bytes, padded))
-                       Segment(header)
-                 : nullptr;
-  }
+  bool relocate(KernelContext &context) { return chain.relocate(context); }
+  void merge(const Gathering &later) { chain.merge(later.chain); }
 };
 
-/// A chain of segments, so that merging needs no memory.
-struct Collect {
-  Segment *latest;
-  Segment *earliest;
+KernelStatus failWith(KernelContext &context, std::string message) {
+  context.fail(std::move(message));
+  return KernelStatus::Failed;
+}
 
+/// A value is kept in its `PhysicalType`, or as its length and its bytes. If
+/// `Whole`, it follows a byte that tells whether it is NULL, and then is
+/// absent.
+template <bool Whole>
+struct Collect : Gathering {
   static std::optional<LogicalType> resultType(Types types) {
     return LogicalType::list(types[0]);
   }
 
   bool update(AggregateContext &context, const Datum *arguments,
               ArgumentInfo info) {
-    const PhysicalType type = info.type(0);
     const bool null = info.isNull(0);
-    const bool continues = latest && latest->morsel == context.morsel;
-    const bool fits =
-        continues && (null ? latest->capacity == 0 && latest->count < UINT32_MAX
-                           : latest->count < latest->capacity);
-    if (!fits) {
-      constexpr uint32_t kMostValues = 4096;
-      // A group that filled its last segment is likely to have more to come.
-      const uint16_t room =
-          null ? 0 : std::min(latest ? 2 * latest->count : 1, kMostValues);
-      Segment *added =
-          Segment::create(context, {latest, context.morsel, 0, room, type});
-      if (!added)
-        return false;
-      *this = {added, earliest ? earliest : added};
-    }
-    if (!null) {
-      Datum value = arguments[0];
-      if (!keepBytes(context, type, value))
-        return false;
-      value.store(type, latest->values(), latest->count);
-    }
-    ++latest->count;
+    if (null && !Whole)
+      return true;
+    const PhysicalType type = info.type(0);
+    const bool isText = type == PhysicalType::String;
+    const size_t size =
+        isText ? kWord + arguments->text().size() : byteWidth(type);
+    char *room = chain.extend(context, Whole ? context.morsel : 0,
+                              (Whole ? 1 : 0) + (null ? 0 : size));
+    if (!room)
+      return false;
+    if (Whole)
+      *room++ = null ? 1 : 0;
+    if (!null)
+      visitPhysical(type, [&]<typename T>() { put(arguments->as<T>(), room); });
     return true;
   }
 
-  bool relocate(KernelContext &context) {
-    for (Segment **link = &latest; *link; link = &earliest->earlier) {
-      Segment &old = **link;
-      old.capacity = std::min<uint32_t>(old.capacity, old.count);
-      Segment *copy = Segment::create(context, old);
-      if (!copy)
-        return false;
-      for (size_t i = 0; i < old.capacity; ++i) {
-        Datum value = Datum::load(old.type, old.values(), i);
-        if (!keepBytes(context, old.type, value))
-          return false;
-        value.store(old.type, copy->values(), i);
+  template <typename T>
+  static void put(const T &value, char *room) {
+    std::memcpy(room, &value, sizeof value);
+  }
+  static void put(const StringView &text, char *room) {
+    put(text.size(), room);
+    std::memcpy(room + kWord, text.data(), text.size());
+  }
+
+  template <typename T>
+  static void addAll(std::string_view piece, NestedWriter &list) {
+    constexpr bool kIsText = std::is_same_v<T, StringView>;
+    if (!Whole && !kIsText)
+      return list.addPacked(piece.data(), piece.size() / sizeof(T));
+    for (const char *at = piece.data(); at != piece.data() + piece.size();) {
+      if (Whole && *at++ != 0) {
+        list.add(Item());
+      } else if constexpr (kIsText) {
+        const uint32_t size = nested::load(at);
+        list.addText({at + kWord, size});
+        at += kWord + size;
+      } else {
+        list.add(Datum::of(nested::load<T>(at)));
+        at += sizeof(T);
       }
-      earliest = *link = copy;
     }
-    return true;
-  }
-
-  void merge(const Collect &later) {
-    if (!later.latest)
-      return;
-    later.earliest->earlier = latest;
-    *this = {later.latest, earliest ? earliest : later.earliest};
   }
 
   KernelStatus finish(KernelContext &context, LogicalType type,
                       Datum &result) const try {
-    if (!latest)
+    if (chain.empty())
       return KernelStatus::Null;
-    result = Datum::of(StringView(writeList(type)));
+    thread_local NestedWriter list;
+    list.start(type);
+    visitPhysical(type.element().physical(), [&]<typename T>() {
+      for (const std::string_view piece : chain.pieces())
+        addAll<T>(piece, list);
+    });
+    result = Datum::of(StringView(list.finish()));
     return keepBytes(context, PhysicalType::String, result)
                ? KernelStatus::Done
                : KernelStatus::Failed;
   } catch (const std::exception &error) {
-    context.fail(error.what());
-    return KernelStatus::Failed;
+    return failWith(context, error.what());
+  }
+};
+
+/// Each text follows its separator. A segment starts with the length of its
+/// first separator, which is dropped if the segment comes first.
+struct JoinedText : Gathering {
+  static std::optional<LogicalType> resultType(Types types) {
+    const bool fit = types[0] == TypeId::Text && types[1] == TypeId::Text;
+    return fit ? std::optional(types[0]) : std::nullopt;
   }
 
-  /// The bytes last until this thread's next call.
-  std::string_view writeList(LogicalType type) const {
-    thread_local std::vector<Segment *> segments;
-    segments.clear();
-    for (Segment *segment = latest; segment; segment = segment->earlier)
-      segments.push_back(segment);
-    std::ranges::reverse(segments);
-    if (!std::ranges::is_sorted(segments, {}, &Segment::morsel))
-      std::ranges::stable_sort(segments, {}, &Segment::morsel);
+  bool update(AggregateContext &context, const Datum *arguments,
+              ArgumentInfo info) {
+    if (info.anyNull())
+      return true;
+    const std::string_view text = arguments[0].text();
+    const std::string_view separator = arguments[1].text();
+    const size_t size = separator.size() + text.size();
+    const size_t header = chain.hasRoom(context.morsel, size) ? 0 : kWord;
+    char *room = chain.extend(context, context.morsel, header + size);
+    if (!room)
+      return false;
+    if (const auto lead = static_cast<uint32_t>(separator.size()); header > 0)
+      std::memcpy(room, &lead, kWord);
+    std::ranges::copy(text, std::ranges::copy(separator, room + header).out);
+    return true;
+  }
 
-    thread_local NestedWriter list;
-    list.start(type);
-    const PhysicalType element = type.element().physical();
-    for (Segment *segment : segments) {
-      if (segment->capacity > 0 && element != PhysicalType::String) {
-        list.addPacked(segment->values(), segment->count);
-        continue;
-      }
-      const auto *texts = static_cast<const StringView *>(segment->values());
-      for (size_t i = 0; i < segment->count; ++i)
-        segment->capacity == 0 ? list.add(Item())
-                               : list.addText(texts[i].view());
-    }
-    return list.finish();
+  KernelStatus finish(KernelContext &context, LogicalType, Datum &result) const
+      try {
+    if (chain.empty())
+      return KernelStatus::Null;
+    const std::span<const std::string_view> pieces = chain.pieces();
+    size_t skipped = nested::load(pieces.front().data());
+    size_t size = 0;
+    for (const std::string_view piece : pieces)
+      size += piece.size() - kWord;
+    size -= skipped;
+    if (size > NestedWriter::kLargest)
+      return failWith(context,
+                      "out of memory: a string cannot be longer than 1 GiB");
+    char *joined = context.allocate(std::max<size_t>(size, 1));
+    if (!joined)
+      return KernelStatus::Failed;
+    char *next = joined;
+    for (const std::string_view piece : pieces)
+      next += piece.copy(next, piece.size(), kWord + std::exchange(skipped, 0));
+    result = Datum::of(StringView({joined, size}));
+    return KernelStatus::Done;
+  } catch (const std::exception &error) {
+    return failWith(context, error.what());
   }
 };
 
 } // namespace
 
 Aggregate defineCollect() {
-  return define<Collect>("collect", 1, /*mergeConsumes=*/true);
+  return define<Collect<true>>("collect", 1, /*mergeConsumes=*/true);
+}
+
+Aggregate defineCollectValues() {
+  return define<Collect<false>>("collect_values", 1, /*mergeConsumes=*/true);
+}
+
+Aggregate defineJoinedText() {
+  return define<JoinedText>("joined_text", 2, /*mergeConsumes=*/true);
 }
 
 } // namespace plait::aggregates

@@ -70,6 +70,10 @@ inline bool keepBytes(KernelContext &context, PhysicalType type, Datum &value) {
 
 /// `collect(x)`: a list of every value, NULLs too, in their source's order.
 Aggregate defineCollect();
+/// `collect_values(x)`: a list of those that are not NULL, in any order.
+Aggregate defineCollectValues();
+/// `joined_text(text, separator)`: `string_agg`, in the source's order.
+Aggregate defineJoinedText();
 /// Bars for equal parts of the range of some numbers or times.
 Aggregate defineValueHistogram();
 /// Bars for how often some values occur, the commonest first.

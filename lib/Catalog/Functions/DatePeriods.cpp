@@ -57,6 +57,22 @@ Fallible<Moment> dateTrunc(KernelContext &context, Text name, Moment moment) {
   return checkedMoment<Moment>(context, startOf(*unit, moment));
 }
 
+/// `dateTrunc` for a unit that the optimiser has read, which makes each
+/// division one by a constant.
+template <TimeUnit Unit, typename Moment>
+[[gnu::flatten]] Fallible<Moment> startOfUnit(KernelContext &context,
+                                              Moment moment) {
+  return checkedMoment<Moment>(context, startOf(Unit, moment));
+}
+
+template <TimeUnit Unit>
+constexpr Entry truncation(Text name) {
+  return {.name = name,
+          .kernels = {kernel<&startOfUnit<Unit, Timestamp>>(),
+                      kernel<&startOfUnit<Unit, TimestampTz>>(),
+                      kernel<&startOfUnit<Unit, TimestampNs>>()}};
+}
+
 template <typename Moment>
 Fallible<int64_t> dateDiff(KernelContext &context, Text name, Moment from,
                            Moment to) {
@@ -195,6 +211,14 @@ constexpr Entry kEntries[] = {
             "Monday.",
      .example = {"date_trunc('quarter', TIMESTAMP '2024-05-17 10:30')",
                  "2024-04-01 00:00:00"}},
+    truncation<TimeUnit::Second>("start_of_second"),
+    truncation<TimeUnit::Minute>("start_of_minute"),
+    truncation<TimeUnit::Hour>("start_of_hour"),
+    truncation<TimeUnit::Day>("start_of_day"),
+    truncation<TimeUnit::Week>("start_of_week"),
+    truncation<TimeUnit::Month>("start_of_month"),
+    truncation<TimeUnit::Quarter>("start_of_quarter"),
+    truncation<TimeUnit::Year>("start_of_year"),
     {.name = "date_diff",
      .aliases = {"datediff"},
      .kernels = {kernel<&dateDiff<Timestamp>>(),

@@ -81,6 +81,26 @@ Fallible<bool> like(KernelContext &context, Text text, Text pattern) {
   return likeWithEscape<Rule>(context, text, pattern, "\\");
 }
 
+/// LIKE with a valid pattern, behind a quick test that `screen`, in which only
+/// `%` is special, lets all of its matches pass. Where case is ignored, the
+/// screen is in lower case.
+template <Case Rule>
+bool likeScreened(KernelContext &context, Text text, Text screen,
+                  Text pattern) {
+  char lowered[1024];
+  if (Rule == Case::Matters) {
+    if (!matchSegments(text, screen))
+      return false;
+  } else if (text.size() <= sizeof lowered && isAllAscii(text)) {
+    flipAsciiCase<'A'>(text, lowered);
+    if (!matchSegments({lowered, text.size()}, screen))
+      return false;
+    if (pattern.find('_') == Text::npos)
+      return true;
+  }
+  return like<Rule>(context, text, pattern).value == true;
+}
+
 constexpr Entry kEntries[] = {
     {.name = "like",
      .kernels = {kernel<&like<Case::Matters>>(),
@@ -95,6 +115,10 @@ constexpr Entry kEntries[] = {
      .doc = "As LIKE, without regard to case.",
      .example = {"'Élan' ILIKE 'é%N'", "true"}},
     {.name = "like_segments", .kernels = {kernel<&matchSegments>()}},
+    {.name = "like_screened",
+     .kernels = {kernel<&likeScreened<Case::Matters>>()}},
+    {.name = "ilike_screened",
+     .kernels = {kernel<&likeScreened<Case::Ignored>>()}},
     {.name = "starts_with",
      .aliases = {"prefix"},
      .kernels = {kernel<&startsWith>()},

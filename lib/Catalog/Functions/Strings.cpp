@@ -25,15 +25,15 @@ int32_t toUpper(int32_t codePoint) {
   return codePoint == U'ß' ? codePoint : utf8proc_toupper(codePoint);
 }
 
-template <int32_t (*Map)(int32_t)>
+/// `First` is the first ASCII letter that `Map` changes.
+template <int32_t (*Map)(int32_t), char First>
 Built<Text> changeCase(KernelContext &context, Text text) {
   TextBuilder out(context);
-  if (!std::ranges::all_of(text, isAscii)) {
+  if (!isAllAscii(text)) {
     while (!text.empty())
       out.appendCodePoint(Map(codePointOf(takeCharacter(text))));
   } else if (char *room = out.extend(text.size())) {
-    for (const char byte : text)
-      *room++ = static_cast<char>(Map(byte & 0x7F));
+    flipAsciiCase<First>(text, room);
   }
   return out.finish();
 }
@@ -203,12 +203,12 @@ constexpr Entry kEntries[] = {
      .example = {"bit_length('naïve')", "48"}},
     {.name = "lower",
      .aliases = {"lcase"},
-     .kernels = {kernel<&changeCase<toLower>>()},
+     .kernels = {kernel<&changeCase<toLower, 'A'>>()},
      .doc = "In lower case, character by character.",
      .example = {"lower('ÉLAN')", "élan"}},
     {.name = "upper",
      .aliases = {"ucase"},
-     .kernels = {kernel<&changeCase<toUpper>>()},
+     .kernels = {kernel<&changeCase<toUpper, 'a'>>()},
      .doc = "In upper case, character by character.",
      .example = {"upper('élan')", "ÉLAN"}},
     {.name = "initcap",

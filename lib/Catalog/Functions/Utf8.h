@@ -15,8 +15,45 @@ namespace plait::functions {
 constexpr bool isAscii(char byte) { return static_cast<uint8_t>(byte) < 0x80; }
 constexpr bool startsCharacter(char byte) { return (byte & 0xC0) != 0x80; }
 
+/// Tests eight bytes at a time, and branches only on the length.
+inline bool isAllAscii(std::string_view text) {
+  if (text.size() < 8)
+    return std::ranges::all_of(text, isAscii);
+  uint64_t all = 0;
+  std::memcpy(&all, &text[text.size() - 8], 8);
+  for (uint64_t at = 0, word = 0; at + 8 < text.size(); at += 8) {
+    std::memcpy(&word, &text[at], 8);
+    all |= word;
+  }
+  return (all & 0x8080'8080'8080'8080) == 0;
+}
+
 inline int64_t countCharacters(std::string_view text) {
-  return std::count_if(text.begin(), text.end(), startsCharacter);
+  return isAllAscii(text) ? std::ssize(text)
+                          : std::ranges::count_if(text, startsCharacter);
+}
+
+/// Changes the case of the letters from `First` on in an ASCII text.
+template <char First>
+void flipAsciiCase(std::string_view text, char *out) {
+  constexpr uint64_t kEach = 0x0101'0101'0101'0101;
+  const auto flip = [](uint64_t word) {
+    // A sum's high bit tells whether its byte has reached that letter.
+    const uint64_t letters =
+        (word + (0x80 - First) * kEach) & ~(word + (0x80 - First - 26) * kEach);
+    return word ^ (letters & 0x80 * kEach) >> 2;
+  };
+  if (text.size() < 8) {
+    for (const char byte : text)
+      *out++ = static_cast<char>(flip(byte));
+    return;
+  }
+  for (uint64_t next = 0, word = 0; next < text.size(); next += 8) {
+    const size_t at = std::min(next, text.size() - 8);
+    std::memcpy(&word, &text[at], 8);
+    word = flip(word);
+    std::memcpy(out + at, &word, 8);
+  }
 }
 
 inline std::string_view firstCharacters(std::string_view text, uint64_t count) {

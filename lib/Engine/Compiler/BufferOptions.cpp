@@ -43,6 +43,36 @@ private:
 
 } // namespace
 
+std::optional<Leaders> leadersOf(const Pipeline &pipeline,
+                                 const Schema &table) {
+  // Each reader keeps that many values.
+  constexpr uint64_t kMostLeaders = 10'000;
+  auto sort = llvm::dyn_cast_if_present<BufferInitOp>(pipeline.init);
+  if (!sort || !sort.getOrder() ||
+      !llvm::all_of(pipeline.chain,
+                    llvm::IsaPred<MapOp, CountRowsOp, BufferSourceOp>))
+    return std::nullopt;
+  const runtime::BufferOptions options = describeBuffer(sort);
+  if (options.per > 0 || options.order.empty() || options.rowsNeeded() == 0 ||
+      options.rowsNeeded() > kMostLeaders)
+    return std::nullopt;
+  const runtime::SortKey key = options.order.front();
+  auto feed = llvm::cast<BufferSourceOp>(pipeline.chain.back());
+  const ColumnAttr column =
+      mlir::sql::asColumn(mlir::sql::yielded(feed.getInputs())[key.column]);
+  const mlir::ArrayAttr fields =
+      llvm::cast<ScanInitOp>(pipeline.source).getCols();
+  for (const auto [position, field] :
+       llvm::enumerate(fields.getAsRange<mlir::operate::FieldAttr>())) {
+    const SlotAttr slot = field.getSlot();
+    if (slot.getColumn() == column &&
+        slot.logicalType() == table[field.getIndex()].type &&
+        !(key.nullsFirst && slot.facts().nullable))
+      return Leaders{position, key.descending, options.rowsNeeded()};
+  }
+  return std::nullopt;
+}
+
 runtime::Formats formatsOf(ArrayRef<SlotAttr> slots) {
   runtime::Formats formats;
   for (const SlotAttr slot : slots)

@@ -177,7 +177,7 @@ TEST_F(LargeTable, EstimatesSelectivityFromItsSample) {
 }
 
 TEST(ColumnTable, CodesFollowTheDictionaryAsItGrows) {
-  Rows rows = makeRows(TypeId::Text, 1025, [](int64_t row) {
+  Rows rows = makeRows(TypeId::Text, 8193, [](int64_t row) {
     return "a string too long to inline " + std::to_string(row);
   });
   const auto extend = [&](const Table &table, size_t first, size_t end) {
@@ -186,14 +186,14 @@ TEST(ColumnTable, CodesFollowTheDictionaryAsItGrows) {
     return builder->finish();
   };
   const auto empty = storage::createTable(rows.schema, memory())->finish();
-  const auto full = extend(*extend(*empty, 0, 1000), 1000, 1024);
-  EXPECT_TRUE(extend(*full, 1024, 1025)->statistics(0).dictionary.empty());
+  const auto full = extend(*extend(*empty, 0, 4000), 4000, 8192);
+  EXPECT_TRUE(extend(*full, 8192, 8193)->statistics(0).dictionary.empty());
 
   const auto dictionary = full->statistics(0).dictionary;
-  EXPECT_EQ(dictionary.size(), 1024U);
+  EXPECT_EQ(dictionary.size(), 8192U);
   EXPECT_TRUE(std::ranges::is_sorted(dictionary));
   const auto coded = scanAll(*full, {{{0, PhysicalType::Int16, false}}});
-  for (size_t row = 0; row < 1024; ++row)
+  for (size_t row = 0; row < 8192; ++row)
     ASSERT_EQ(coded[0][row].str(), rows.columns[0][row].str());
 }
 

@@ -1,5 +1,6 @@
 #include "plait/Dialect/Rel/Analysis/Cardinality.h"
 #include "plait/Dialect/Rel/Analysis/Comparisons.h"
+#include "plait/Dialect/Rel/Analysis/RelationFacts.h"
 #include "plait/Dialect/Sql/Analysis/ScanFilters.h"
 
 // The share of rows that conditions keep: sampled where a table can tell, and
@@ -13,6 +14,9 @@ using namespace mlir::sql;
 static constexpr double kMatchShare = 0.1;
 static constexpr double kInequalityShare = 1.0 / 3;
 static constexpr double kUnknownShare = 0.5;
+
+/// A sample finds too few rows to tell smaller shares apart.
+static constexpr double kResolution = 0.002;
 
 static double shareOfOneValue(const ColumnEstimate &column) {
   const double share = 1 / std::max(column.distinct, 1.0);
@@ -119,12 +123,12 @@ double CardinalityEstimator::assume(Value condition) {
   return share;
 }
 
-std::optional<double> CardinalityEstimator::sample(ScanOp scan,
-                                                   ValueRange conditions,
-                                                   BitVector &covered) const {
+std::optional<double>
+CardinalityEstimator::sample(ScanOp scan, ValueRange conditions,
+                             BitVector &covered,
+                             std::vector<plait::ScanFilter> filters) const {
   if (!tables)
     return std::nullopt;
-  std::vector<plait::ScanFilter> filters;
   for (const auto [index, condition] : llvm::enumerate(conditions)) {
     std::optional<ColumnFilter> filter = matchScanFilter(condition);
     if (!filter)
@@ -143,9 +147,66 @@ std::optional<double> CardinalityEstimator::sample(ScanOp scan,
   return table->second->estimateSelectivity(filters);
 }
 
+void CardinalityEstimator::noteJoins(ArrayRef<Operation *> operators) {
+  FactAnalysis analysis;
+  for (Operation *op : operators) {
+    auto join = dyn_cast<JoinOp>(op);
+    if (!join)
+      continue;
+    const auto rangeOf = [&](Value key) -> std::optional<plait::IntegerRange> {
+      if (logicalType(key.getType()).isIntegerBacked())
+        for (const Value input : join->getOperands()) {
+          const ColumnFacts &facts = analysis.of(input).columns;
+          if (const auto found = facts.find(asColumn(key));
+              found != facts.end())
+            return found->second.range;
+        }
+      return std::nullopt;
+    };
+    for (const Value condition : yielded(join.getConditions())) {
+      CompareOp equality = asEquality(condition);
+      for (unsigned side = 0; equality && side < 2; ++side) {
+        const auto own = rangeOf(equality->getOperand(side));
+        const auto other = rangeOf(equality->getOperand(1 - side));
+        if (own && other && own->contains(*other) &&
+            4 * widthOf(*other) < widthOf(*own))
+          usedKeys[asColumn(equality->getOperand(side))] = *other;
+      }
+    }
+  }
+}
+
+/// Sets the distinct count of a key so that a join keeps the share of the other
+/// side that `conditions` keep of the keys in use.
+void CardinalityEstimator::weighUsedKeys(ScanOp scan, ValueRange conditions,
+                                         double passing) {
+  for (const FieldAttr field : scan.getFields()) {
+    const auto used = usedKeys.find(field.getColumn());
+    const std::optional<plait::IntegerRange> range =
+        field.getFacts().getRange();
+    if (used == usedKeys.end() || !range)
+      continue;
+    const auto bound = [&](plait::Int128 value) {
+      return plait::RangeFilter::Bound{plait::Value(
+          field.getColumn().getType().getLogical(), plait::Datum::of(value))};
+    };
+    BitVector covered(conditions.size());
+    const plait::RangeFilter inUse{bound(used->second.min),
+                                   bound(used->second.max)};
+    double both = sample(scan, conditions, covered, {{field.getIndex(), inUse}})
+                      .value_or(0);
+    if (both < kResolution)
+      both = std::min(passing, kResolution);
+    const double kept =
+        std::min(1.0, both * widthOf(*range) / widthOf(used->second));
+    ColumnEstimate &key = columns[field.getColumn()];
+    if (kept > 0)
+      key.distinct = clampRows(
+          std::min(key.distinct, passing * rows(scan.getResult()) / kept));
+  }
+}
+
 double CardinalityEstimator::estimate(FilterOp filter) {
-  // A sample finds too few rows to tell smaller shares apart.
-  constexpr double kResolution = 0.002;
   const double input = rows(filter.getInput());
   const ValueRange conditions = yielded(filter.getConditions());
   BitVector covered(conditions.size());
@@ -161,5 +222,7 @@ double CardinalityEstimator::estimate(FilterOp filter) {
     coveredShare = *sampled >= kResolution
                        ? *sampled
                        : std::min(coveredShare, kResolution);
+  if (sampled)
+    weighUsedKeys(scan, conditions, coveredShare);
   return input * coveredShare * otherShare;
 }

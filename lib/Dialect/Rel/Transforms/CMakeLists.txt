@@ -1,4 +1,5 @@
 add_mlir_library(PlaitRelTransforms
+  AggregateEarly.cpp
   Correlation.cpp
   Decorrelator.cpp
   DeferMaps.cpp

@@ -15,6 +15,7 @@ public:
       : plan(query), errors(plan.operators()), estimator(tables) {}
 
   void run() {
+    estimator.noteJoins(plan.operators());
     orderInputs(plan.output());
     for (Operation *op : plan.operators())
       op->setDiscardableAttr(

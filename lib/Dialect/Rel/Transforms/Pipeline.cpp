@@ -9,10 +9,10 @@ namespace {
 #define GEN_PASS_REGISTRATION
 #include "plait/Dialect/Rel/Transforms/Passes.h.inc"
 
-void addSimplification(OpPassManager &passes) {
+void addSimplification(OpPassManager &passes, bool intoShared) {
   passes.addPass(createSimplifyJoins());
   passes.addPass(createSimplifyExpressions());
-  passes.addPass(createPushConditions());
+  passes.addPass(createPushConditions({intoShared}));
   passes.addPass(createPruneColumns());
 }
 
@@ -24,13 +24,14 @@ void buildOptimizerPipeline(OpPassManager &manager,
   // Scans arrive with every field, and each would cost time in every pass.
   passes.addPass(createPruneColumns());
   passes.addPass(createRemoveRenames());
-  addSimplification(passes);
+  addSimplification(passes, /*intoShared=*/true);
   passes.addPass(createUnnest(tables));
   passes.addPass(createExpandDistinct());
-  addSimplification(passes);
+  addSimplification(passes, /*intoShared=*/false);
   passes.addPass(createRemoveRenames());
   passes.addPass(createDeferMaps());
   passes.addPass(createOrderJoins(tables));
+  passes.addPass(createAggregateEarly(tables));
   passes.addPass(createGroupByCodes());
   passes.addPass(createPruneColumns());
 }

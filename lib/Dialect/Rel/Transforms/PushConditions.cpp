@@ -4,6 +4,7 @@
 #include "plait/Dialect/Rel/Analysis/Comparisons.h"
 #include "plait/Dialect/Rel/Transforms/Passes.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::rel {
@@ -24,13 +25,68 @@ bool containsJoin(Value relation) {
 /// gives the relation that replaces the operator and those `pending`.
 class Pusher {
 public:
-  explicit Pusher(QueryOp query)
+  Pusher(QueryOp query, bool intoShared)
       : plan(query), pool(plan.pool), errors(plan.operators()),
-        placer(pool, errors) {}
+        placer(pool, errors), intoShared(intoShared) {}
 
-  void run() { pushIntoInputs(plan.output(), {}); }
+  void run() {
+    const SmallVector<Operation *> operators = plan.operators();
+    pushIntoInputs(plan.output(), {});
+    // From the top, so that all of a relation's readers have been seen.
+    for (Operation *op : llvm::reverse(operators)) {
+      const SmallVector<Reader> own = readers.lookup(op);
+      if (own.empty())
+        continue;
+      const Value pushed = push(op->getResult(0), keptByAny(own));
+      for (const Reader &reader : own)
+        reader.reference->setOperand(0, pushed);
+    }
+  }
 
 private:
+  struct Reader {
+    ReferenceOp reference;
+    /// Harmless conditions on single columns, by the shared relation's names.
+    llvm::MapVector<ColumnAttr, SmallVector<Value>> tests;
+  };
+
+  Value pushInto(ReferenceOp reference, const Conditions &pending) {
+    Reader reader{reference};
+    for (const Value condition : pending) {
+      const ArrayRef<ColumnAttr> read = pool.columnsOf(condition);
+      if (!intoShared || read.size() != 1 || errors.mayRaise(condition))
+        continue;
+      for (const auto [column, source] :
+           llvm::zip(reference.getColumns(), reference.getSources())) {
+        if (column != read.front())
+          continue;
+        Substitution renaming;
+        renaming.columns[column] = pool.read(reference.getLoc(), source);
+        reader.tests[source].push_back(pool.substitute(condition, renaming));
+      }
+    }
+    readers[reference.getInput().getDefiningOp()].push_back(std::move(reader));
+    return plan.filter(reference, pending.getArrayRef());
+  }
+
+  /// For each column that all readers test, that it passes one's tests.
+  Conditions keptByAny(ArrayRef<Reader> all) {
+    Conditions conditions;
+    for (const auto &[column, tests] : all.front().tests) {
+      const Location loc = tests.front().getLoc();
+      Conditions choices;
+      const bool isTestedByAll = llvm::all_of(all, [&](const Reader &reader) {
+        if (!reader.tests.contains(column))
+          return false;
+        choices.insert(pool.allOf(loc, reader.tests.lookup(column)));
+        return true;
+      });
+      if (isTestedByAll)
+        addConjuncts(pool.anyOf(loc, choices.getArrayRef()), conditions);
+    }
+    return conditions;
+  }
+
   Value push(Value relation, const Conditions &pending) {
     // TRUE is never pending, so a literal is FALSE or NULL.
     if (llvm::any_of(pending, sql::asLiteral))
@@ -38,7 +94,7 @@ private:
                          {});
     return llvm::TypeSwitch<Operation *, Value>(relation.getDefiningOp())
         .Case<ScanOp, FilterOp, MapOp, JoinOp, AggregateOp, SortOp, UnionOp,
-              WindowOp, ExpandOp>(
+              WindowOp, ExpandOp, ReferenceOp>(
             [&](auto op) { return pushInto(op, pending); })
         .Default([&](Operation *op) {
           return pushPast(op, pending, [](ColumnAttr) { return false; });
@@ -254,10 +310,14 @@ private:
   ExpressionPool &pool;
   ErrorAnalysis errors;
   ConditionPlacer placer;
+  bool intoShared;
+  DenseMap<Operation *, SmallVector<Reader>> readers;
 };
 
 struct PushConditions final : impl::PushConditionsBase<PushConditions> {
-  void runOnOperation() override { Pusher(getOperation()).run(); }
+  using Base::Base;
+
+  void runOnOperation() override { Pusher(getOperation(), intoShared).run(); }
 };
 
 } // namespace

@@ -1,7 +1,9 @@
 #include "LikePatterns.h"
 #include "PlanEditor.h"
+#include "plait/Catalog/Function.h"
 #include "plait/Dialect/Rel/Analysis/RelationFacts.h"
 #include "plait/Dialect/Rel/Transforms/Passes.h"
+#include "plait/Support/TimeUnit.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -223,7 +225,26 @@ private:
     return facts.of(op.getInput()).mayRaise ? Value() : op.getInput();
   }
 
-  Value rewrite(CallOp op) { return specializeLike(op, pool); }
+  Value rewrite(CallOp op) {
+    return op.getCallee() == "date_trunc" ? specializeTruncation(op)
+                                          : specializeLike(op, pool);
+  }
+
+  /// The common units have kernels of their own.
+  Value specializeTruncation(CallOp op) {
+    const LiteralAttr name = asLiteral(op.getInputs().front());
+    const std::optional<plait::TimeUnit> unit =
+        name && !name.getNull() ? plait::timeUnitNamed(name.getBytes())
+                                : std::nullopt;
+    if (!unit)
+      return {};
+    const ValueRange moment = op.getInputs().drop_front();
+    const std::string callee = "start_of_" + std::string(plait::nameOf(*unit));
+    const plait::LogicalType type = logicalType(op.getType());
+    if (moment.size() != 1 || !plait::findFunction(callee, {&type, 1}))
+      return {};
+    return pool.create<CallOp>(op.getLoc(), op.getType(), callee, moment);
+  }
 
   /// Applies the rules that may turn NULL into false, or the reverse.
   Value asCondition(Value value) {

@@ -101,19 +101,25 @@ private:
                      llvm::to_vector(llvm::make_first_range(aggregates.calls)));
   }
 
+  const GroupingSet *findFinest(ArrayRef<GroupingSet> sets) const {
+    const auto *found = llvm::find_if(sets, [&](const GroupingSet &set) {
+      return set.size() == keys.size();
+    });
+    return found == sets.end() ? nullptr : found;
+  }
+
   /// Where one set has every key, as in ROLLUP and CUBE, the others can start
   /// from its groups. Makes them do so if all aggregates allow, and gives the
   /// counts, which have then become sums.
-  sql::ColumnSet groupFinestFirst(Relation &input, ArrayRef<GroupingSet> sets) {
-    const auto *finest = llvm::find_if(sets, [&](const GroupingSet &set) {
-      return set.size() == keys.size();
-    });
+  std::optional<sql::ColumnSet> groupFinestFirst(Relation &input,
+                                                 ArrayRef<GroupingSet> sets) {
+    const GroupingSet *finest = findFinest(sets);
     const auto addsUp = [](const Reduction &call) {
       return !call.distinct && rel::symbolizeAggregateKind(call.primitive);
     };
-    if (finest == sets.end() ||
+    if (!finest ||
         !llvm::all_of(llvm::make_second_range(aggregates.calls), addsUp))
-      return {};
+      return std::nullopt;
     const Columns parts = relations.newColumnsLike(
         Columns(llvm::make_first_range(aggregates.calls)));
     input = aggregate(input, *finest, inputs, parts);
@@ -131,10 +137,64 @@ private:
     return counts;
   }
 
+  /// Rows that several sets read: at first the input, or its finest groups.
+  struct Level {
+    Relation rows;
+    /// They stand for `inputs`. Those of keys that `set` lacks are null.
+    Columns columns;
+    /// Null unless the rows are groups.
+    const GroupingSet *set = nullptr;
+  };
+
+  Level reread(const Level &level) {
+    sql::ColumnSet sources(llvm::from_range, level.columns);
+    sources.remove(ColumnAttr());
+    const Columns copies = relations.newColumnsLike(sources.getArrayRef());
+    llvm::DenseMap<ColumnAttr, ColumnAttr> copyOf;
+    for (const auto [source, copy] : llvm::zip(sources, copies))
+      copyOf[source] = copy;
+    Columns columns;
+    for (const ColumnAttr column : level.columns)
+      columns.push_back(copyOf.lookup(column));
+    return {relations.reference(level.rows, sources.getArrayRef(), copies),
+            columns, level.set};
+  }
+
+  /// The groups of `set`, with the results after the keys. They are made from
+  /// the last of `levels` that has those keys, and may join the levels.
+  Level groupLevel(const GroupingSet &set, ArrayRef<ColumnAttr> results,
+                   std::vector<Level> &levels) {
+    // Fewer keys seldom give enough groups to pay for the pipelines that store
+    // and read them.
+    constexpr size_t kLeastKeysOfLevel = 4;
+    const auto hasKeys = [&](const Level &level) {
+      return !level.set || llvm::all_of(set, [&](size_t key) {
+        return level.set->contains(key);
+      });
+    };
+    Level level = reread(*llvm::find_if(llvm::reverse(levels), hasKeys));
+    const bool addsUp = level.set != nullptr;
+    if (addsUp && level.set->size() == set.size())
+      return level;
+    const Columns own = relations.newColumnsLike(results);
+    level = {aggregate(level.rows, set, level.columns, own), level.columns,
+             &set};
+    level.columns.resize(keys.size());
+    for (size_t key = 0; key < keys.size(); ++key)
+      if (!set.contains(key))
+        level.columns[key] = {};
+    level.columns.append(own);
+    if (!addsUp || set.size() < kLeastKeysOfLevel)
+      return level;
+    return reread(levels.emplace_back(std::move(level)));
+  }
+
   /// The union of one aggregate for each set, all over the same rows.
   Relation groupByEach(Relation input, ArrayRef<GroupingSet> sets) {
-    const sql::ColumnSet counts = groupFinestFirst(input, sets);
-    const sql::ColumnSet sources(inputs.begin(), inputs.end());
+    const std::optional<sql::ColumnSet> summed = groupFinestFirst(input, sets);
+    const sql::ColumnSet counts = summed.value_or(sql::ColumnSet());
+    std::vector<Level> levels{
+        {input, inputs, summed ? findFinest(sets) : nullptr}};
     const auto results =
         llvm::to_vector(llvm::make_first_range(aggregates.calls));
     SmallVector<Relation> branches;
@@ -142,16 +202,10 @@ private:
     for (const GroupingSet &set : sets) {
       if (scalars.reporter.failure())
         return input;
-      const Columns copies = relations.newColumnsLike(sources.getArrayRef());
-      llvm::DenseMap<ColumnAttr, ColumnAttr> copyOf;
-      for (const auto [source, copy] : llvm::zip(sources, copies))
-        copyOf[source] = copy;
-      const auto columns = llvm::map_to_vector(
-          inputs, [&](ColumnAttr column) { return copyOf[column]; });
-      const Columns ownResults = relations.newColumnsLike(results);
-      Relation &branch = branches.emplace_back(
-          aggregate(relations.reference(input, sources.getArrayRef(), copies),
-                    set, columns, ownResults));
+      const Level level = groupLevel(set, results, levels);
+      Relation &branch = branches.emplace_back(level.rows);
+      const ArrayRef<ColumnAttr> columns = level.columns;
+      const ArrayRef<ColumnAttr> ownResults = columns.drop_front(keys.size());
 
       std::vector<Output> outputs;
       for (const auto &[key, position] : keys)

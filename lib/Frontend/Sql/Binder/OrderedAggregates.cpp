@@ -29,12 +29,13 @@ Scalar valueAtEnd(const AggregateCall &call, Scalar value, bool isLast,
                       {value, onlyIf(call.b, condition, key)}, typeOf(value));
 }
 
-/// In any order. It has a NULL for each row that the filter drops.
-Scalar collect(const AggregateCall &call, Scalar value) {
+/// To either kernel, a row that the filter drops is a NULL.
+Scalar collect(const AggregateCall &call, Scalar value,
+               StringRef kernel = "collect") {
   const LogicalType type = LogicalType::list(typeOf(value));
   if (const std::optional<std::string> excess = type.excess())
     return call.b.fail(*excess);
-  return call.compute("collect", value, type);
+  return call.compute(kernel, value, type);
 }
 
 /// In the call's order, and with only the rows that the filter keeps.
@@ -107,8 +108,8 @@ private:
       return call.reduce({"nth_smallest",
                           {call.filtered(value), plus(rank, step)},
                           typeOf(value)});
-    const Scalar two =
-        callGeneric(b, "list_neighbours", {collect(call, value), rank});
+    const Scalar two = callGeneric(
+        b, "list_neighbours", {collect(call, value, "collect_values"), rank});
     return callFunction(b, "list_extract", {two, b.constant(step + 1)});
   }
 
@@ -182,6 +183,8 @@ Scalar joinedText(const AggregateCall &call) {
   const Scalar separator = call.arguments.size() == 1
                                ? b.constant(",")
                                : callFunction(b, "concat", call.arguments[1]);
+  if (call.order.empty() && !call.distinct)
+    return call.compute("joined_text", {text, separator}, TypeId::Text);
   const auto join = [&](Scalar part, Scalar between) {
     const Scalar parts = collectInOrder(call, part);
     const Scalar count = callFunction(b, "list_count", parts);

@@ -96,7 +96,7 @@ rel.query {
 // CHECK:       sql.call "ends_with"
 // CHECK:       sql.call "contains"
 // CHECK:       sql.call "like_segments"
-// CHECK:       sql.call "like"
+// CHECK:       sql.call "like_screened"
 rel.query {
   %t = rel.scan "t" rows 9 [@s : !sql.text from 0 <>]
   %f = rel.filter %t {

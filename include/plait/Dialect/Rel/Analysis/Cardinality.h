@@ -35,6 +35,10 @@ public:
   explicit CardinalityEstimator(const plait::TableSet *tables)
       : tables(tables) {}
 
+  /// Looks ahead at which keys the joins among `operators` can match. A filter
+  /// on a calendar is then judged by the days that the other side has.
+  void noteJoins(ArrayRef<Operation *> operators);
+
   double rows(Value relation);
 
   // The rest speak of columns as they leave the highest operator that `rows`
@@ -74,10 +78,14 @@ private:
   double selectivity(sql::CompareOp compare) const;
   /// Gives the selectivity, and narrows the estimate of the column tested.
   double assume(Value condition);
-  std::optional<double> sample(ScanOp scan, ValueRange conditions,
-                               llvm::BitVector &covered) const;
+  std::optional<double>
+  sample(ScanOp scan, ValueRange conditions, llvm::BitVector &covered,
+         std::vector<plait::ScanFilter> filters = {}) const;
+  void weighUsedKeys(ScanOp scan, ValueRange conditions, double passing);
 
   const plait::TableSet *tables;
+  /// For a join's key, the far narrower range of the other side.
+  DenseMap<sql::ColumnAttr, plait::IntegerRange> usedKeys;
   DenseMap<Value, double> known;
   DenseMap<sql::ColumnAttr, ColumnEstimate> columns;
 };

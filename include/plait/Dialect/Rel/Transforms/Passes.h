@@ -14,10 +14,11 @@ inline constexpr llvm::StringLiteral kRowsAttrName = "rel.rows";
 #define GEN_PASS_DECL
 #include "plait/Dialect/Rel/Transforms/Passes.h.inc"
 
-/// These two sample `tables`, which must outlive the pass. Without them they
+/// These sample `tables`, which must outlive the pass. Without them they
 /// rely on the statistics in the IR.
 std::unique_ptr<Pass> createUnnest(const plait::TableSet *tables);
 std::unique_ptr<Pass> createOrderJoins(const plait::TableSet *tables);
+std::unique_ptr<Pass> createAggregateEarly(const plait::TableSet *tables);
 
 /// Adds all the passes, in order, to a manager of modules. `tables` may be
 /// null.

@@ -60,6 +60,11 @@ def PushConditions : Rel_Pass<"push-conditions"> {
     A condition that may raise passes neither a join nor a condition before it.
     A copy under `sql.try` goes in its place.
   }];
+  let options = [
+    Option<"intoShared", "into-shared", "bool", "false",
+           "Let a relation with several references drop the rows that none of "
+           "them keeps. A second run would add the same conditions again">
+  ];
 }
 
 def Unnest : Rel_Pass<"unnest"> {
@@ -91,6 +96,16 @@ def OrderJoins : Rel_Pass<"order-joins"> {
   let description = [{
     Takes a query without lateral joins, whose conditions are pushed down.
     Leaves its estimate of each operator's rows in the attribute `rel.rows`.
+  }];
+}
+
+def AggregateEarly : Rel_Pass<"aggregate-early"> {
+  let summary = "Groups rows beneath joins and computed keys, where that pays";
+  let description = [{
+    Takes a query whose joins are ordered. Splits an aggregate in two: one that
+    groups a side of its joins by the columns read above it, and one that adds
+    up the parts. Joins, and keys that are strings or expressions, then cost
+    their time for each group and not for each row. Orders the joins again.
   }];
 }
 
