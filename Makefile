@@ -45,7 +45,8 @@ reference: $(BUILD)/build.ninja
 	$(PYTHON) scripts/reference.py
 
 bench: build
-	$(PYTHON) -m bench.tpch --scale 1 10
+	$(PYTHON) -m bench.headline
+	$(PYTHON) -m bench.loading
 	$(PYTHON) -m bench.features
 	$(PYTHON) -m bench.files
 	$(PYTHON) -m bench.spilling
