@@ -4,6 +4,9 @@
 
 #define PLAIT_FOR_EACH_FUNCTION(X)                                             \
   X(acos, 1)                                                                   \
+  X(acosh, 1)                                                                  \
+  X(asinh, 1)                                                                  \
+  X(atanh, 1)                                                                  \
   X(asin, 1)                                                                   \
   X(atan, 1)                                                                   \
   X(atan2, 2)                                                                  \

@@ -45,6 +45,22 @@ static void pin(scf::IfOp op) {
   }
 }
 
+static void pin(arith::SelectOp op) {
+  if (!isBuffer(op))
+    return;
+  OpBuilder builder(op);
+  const auto yielding = [](Value value) {
+    return [=](OpBuilder &b, Location loc) {
+      scf::YieldOp::create(b, loc, value);
+    };
+  };
+  auto branch = scf::IfOp::create(builder, op.getLoc(), op.getCondition(),
+                                  yielding(op.getTrueValue()),
+                                  yielding(op.getFalseValue()));
+  op.replaceAllUsesWith(branch.getResult(0));
+  pin(branch);
+}
+
 /// The buffer that a loop starts with, or a copy that the loop may overwrite.
 static Value stateOf(OpOperand &init, bool inPlace) {
   if (!inPlace)
@@ -160,7 +176,7 @@ struct PinBuffers final : impl::PinBuffersBase<PinBuffers> {
 
   void pinBuffersOf(Operation *op) {
     llvm::TypeSwitch<Operation *>(op)
-        .Case<scf::IfOp, scf::ForOp>([](auto op) { pin(op); })
+        .Case<scf::IfOp, scf::ForOp, arith::SelectOp>([](auto op) { pin(op); })
         .Case([&](scf::WhileOp loop) {
           if (failed(checkForwarding(loop)))
             return signalPassFailure();

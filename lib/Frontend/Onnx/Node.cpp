@@ -34,6 +34,16 @@ mlir::LogicalResult Node::expectRank(size_t i, int64_t fewest, int64_t most) {
                  << " axes";
 }
 
+mlir::LogicalResult
+Node::expectShapes(ArrayRef<std::pair<size_t, Shape>> shapes) {
+  for (const auto &[i, shape] : shapes)
+    if (hasInput(i) && given[i].shape() != shape)
+      return error() << "the input \"" << printable(definition.inputs[i])
+                     << "\" is " << given[i].type().spell() << ", but must be "
+                     << model::spell(shape);
+  return mlir::success();
+}
+
 FailureOr<Array> Node::evaluate(const Tensor &tensor) {
   if (hasFailed())
     return failure();
@@ -43,6 +53,11 @@ FailureOr<Array> Node::evaluate(const Tensor &tensor) {
                       "but this one cannot be worked out from constants";
   array->type.element = tensor.element;
   return *array;
+}
+
+FailureOr<int64_t> Node::evaluateInteger(const Tensor &tensor) {
+  PLAIT_TRY(array, evaluate(convert(reshape(tensor, {}), Element::Int64)));
+  return array.integers().front();
 }
 
 FailureOr<Integers> Node::constantIntegers(size_t i, Integers otherwise) {
@@ -91,6 +106,14 @@ static T firstOr(const std::vector<T> &all, T otherwise) {
 
 int64_t Node::getInt(StringRef name, int64_t otherwise) {
   return firstOr(getInts(name), otherwise);
+}
+
+FailureOr<int64_t> Node::getExtent(StringRef name, int64_t otherwise) {
+  const int64_t value = getInt(name, otherwise);
+  if (value < 1 || value > model::kMostElements)
+    return error() << "its " << name << " must be from 1 to 2^30, not "
+                   << value;
+  return value;
 }
 
 double Node::getFloat(StringRef name, float otherwise) {

@@ -63,6 +63,8 @@ public:
   mlir::LogicalResult expectRank(size_t i, int64_t rank) {
     return expectRank(i, rank, rank);
   }
+  /// An error unless each of these inputs, if there, has its shape.
+  mlir::LogicalResult expectShapes(ArrayRef<std::pair<size_t, Shape>> shapes);
   /// The input as a tensor of rank 0. It must have one element.
   Tensor scalarInput(size_t i) { return reshape(input(i), {}); }
 
@@ -74,6 +76,11 @@ public:
   /// The elements of a tensor that gives a shape or an axis. If they depend on
   /// an input of the model, the code is specialised for that input's value.
   FailureOr<Array> evaluate(const Tensor &tensor);
+  /// The only element of a tensor, or of an input that may be left out.
+  FailureOr<int64_t> evaluateInteger(const Tensor &tensor);
+  FailureOr<int64_t> constantInteger(size_t i, int64_t otherwise = 0) {
+    return hasInput(i) ? evaluateInteger(input(i)) : otherwise;
+  }
   /// Those of an input of integers, or `otherwise` if it is left out.
   FailureOr<Integers> constantIntegers(size_t i, Integers otherwise = {});
   /// The same, for what older opsets have as an attribute.
@@ -84,6 +91,8 @@ public:
   /// Of any type but a graph. Null if it is left out.
   const Array *getArray(StringRef name);
   int64_t getInt(StringRef name, int64_t otherwise = 0);
+  /// An error unless it is from 1 to 2^30.
+  FailureOr<int64_t> getExtent(StringRef name, int64_t otherwise = 0);
   bool getFlag(StringRef name, bool otherwise = false) {
     return getInt(name, otherwise) != 0;
   }

@@ -16,6 +16,20 @@ Tensor update(TensorBuilder &t, const Tensor &start, const Scalar &count,
   return {end[0].value, start.element};
 }
 
+Tensor updateOver(TensorBuilder &t, const Tensor &start,
+                  ArrayRef<int64_t> shape,
+                  function_ref<Tensor(Position, Tensor)> step) {
+  if (shape.empty())
+    return step({}, start);
+  return updateOver(t, start, shape.drop_back(), [&](Position outer, Tensor x) {
+    return update(t, x, shape.back(), [&](Scalar i, Tensor soFar) {
+      Scalars position(outer);
+      position.push_back(i);
+      return step(position, soFar);
+    });
+  });
+}
+
 Tensor insert(TensorBuilder &t, const Tensor &into, Position position,
               const Scalar &element) {
   const SmallVector<Value> indices =

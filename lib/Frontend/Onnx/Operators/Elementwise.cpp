@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/Math/IR/Math.h"
 
+#include <cfloat>
 #include <numbers>
 
 namespace plait::onnx {
@@ -13,6 +14,8 @@ Scalar sigmoid(const Scalar &x) { return 1 / (1 + (-x).apply<math::ExpOp>()); }
 Scalar absolute(const Scalar &x) {
   return isFloat(x.element) ? x.apply<math::AbsFOp>() : select(x < 0, -x, x);
 }
+
+Scalar isNaN(const Scalar &x) { return std::not_equal_to<>()(x, x); }
 
 static Outputs divide(Node &n) {
   return n.map(n.input(0), n.input(1), [&](Scalar x, Scalar y) {
@@ -70,14 +73,19 @@ static Outputs gelu(Node &n) {
 
 static Outputs clip(Node &n) {
   Tensor x = n.input(0);
-  const auto bound = [&](StringRef attribute, size_t i, auto limit) {
+  const auto bound = [&](StringRef name, size_t i, auto limit, double sign) {
+    // A bound that is left out is the end of the finite numbers.
+    const double end =
+        sign * (x.element == Element::Float32 ? FLT_MAX : DBL_MAX);
     if (n.hasInput(i))
       x = n.map(x, n.scalarInput(i), limit);
-    if (n.hasAttribute(attribute))
-      x = n.map(x, [&](Scalar e) { return limit(e, n.getFloat(attribute)); });
+    else if (isFloat(x.element))
+      x = n.map(x, [&](Scalar e) {
+        return limit(e, n.hasAttribute(name) ? n.getFloat(name) : end);
+      });
   };
-  bound("min", 1, mlir::ai::maximum);
-  bound("max", 2, mlir::ai::minimum);
+  bound("min", 1, mlir::ai::maximum, -1);
+  bound("max", 2, mlir::ai::minimum, 1);
   return x;
 }
 
@@ -145,7 +153,7 @@ Operators elementwiseOperators() {
       {"Or", binary(std::bit_or<>()), 7},
       {"Xor", binary(std::bit_xor<>()), 7},
       {"Not", unary(std::bit_not<>())},
-      {"IsNaN", unary([](Scalar x) { return std::not_equal_to<>()(x, x); })},
+      {"IsNaN", unary(isNaN)},
       {"Where", where},
       {"Cast", cast, 6},
       {"CastLike", cast},

@@ -4,6 +4,25 @@
 
 namespace plait::onnx {
 
+Scalar isWithin(const Scalar &index, int64_t extent) {
+  return index.to(Element::UInt64) < extent;
+}
+
+Scalar clampIndex(const Scalar &index, int64_t extent) {
+  return minimum(maximum(index, 0), extent - 1);
+}
+
+Scalar atOr(Node &n, const Tensor &x, Position position,
+            const Scalar &otherwise) {
+  Scalar inside = n.number(1, Element::Bool);
+  Scalars source;
+  for (const auto [index, extent] : llvm::zip(position, x.shape())) {
+    inside = inside & isWithin(index, extent);
+    source.push_back(clampIndex(index, extent));
+  }
+  return select(inside, n.at(x, source), otherwise);
+}
+
 Tensor gather(Node &n, const Tensor &x, const Tensor &indices, int64_t axis) {
   Shape shape = x.shape();
   const Shape inner = indices.shape();
@@ -33,7 +52,7 @@ static Outputs importGather(Node &n) {
   return gather(n, n.input(0), n.input(1), axis);
 }
 
-static Integers firstAxes(size_t count) {
+Integers firstAxes(size_t count) {
   Integers axes(count);
   std::iota(axes.begin(), axes.end(), 0);
   return axes;
@@ -107,7 +126,7 @@ static Scalar fold(const Scalar &index, int64_t extent, PadMode mode) {
     return (index % period + period) % period;
   };
   if (extent <= 1 || mode == PadMode::Constant || mode == PadMode::Edge)
-    return minimum(maximum(index, 0), extent - 1);
+    return clampIndex(index, extent);
   if (mode == PadMode::Wrap)
     return wrap(extent);
   const Scalar phase = wrap(2 * extent - 2);

@@ -36,7 +36,7 @@ Tensor softmax(Node &n, const Tensor &x, int64_t axis) {
   return n.transpose(n.make<ai::SoftmaxOp>(rows.type(), rows.value), order);
 }
 
-static Tensor logSoftmax(Node &n, const Tensor &x, int64_t axis) {
+Tensor logSoftmax(Node &n, const Tensor &x, int64_t axis) {
   const Tensor shifted = n.map(
       x, n.reduce(x, axis, ai::lowest(x.element), ai::maximum), std::minus<>());
   const Tensor sums = n.reduce(shifted, axis, 0, [](Scalar sum, Scalar e) {

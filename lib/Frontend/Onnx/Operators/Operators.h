@@ -26,6 +26,21 @@ Operators reductionOperators();
 Operators productOperators();
 Operators windowOperators();
 Operators normalizationOperators();
+Operators activationOperators();
+Operators arithmeticOperators();
+Operators layoutOperators();
+Operators scatterOperators();
+Operators selectionOperators();
+Operators sumOperators();
+Operators attentionOperators();
+Operators einsumOperators();
+Operators quantizationOperators();
+Operators resizeOperators();
+Operators samplingOperators();
+Operators columnOperators();
+Operators controlFlowOperators();
+Operators recurrenceOperators();
+Operators fourierOperators();
 Operators featureOperators();
 Operators linearModelOperators();
 Operators treeOperators();
@@ -38,6 +53,21 @@ constexpr std::array kFamilies = {
     productOperators,       //
     windowOperators,        //
     normalizationOperators, //
+    activationOperators,    //
+    arithmeticOperators,    //
+    layoutOperators,        //
+    scatterOperators,       //
+    selectionOperators,     //
+    sumOperators,           //
+    attentionOperators,     //
+    einsumOperators,        //
+    quantizationOperators,  //
+    resizeOperators,        //
+    samplingOperators,      //
+    columnOperators,        //
+    controlFlowOperators,   //
+    recurrenceOperators,    //
+    fourierOperators,       //
     featureOperators,       //
     linearModelOperators,   //
     treeOperators,          //
@@ -76,17 +106,42 @@ auto binary(Compute compute) {
 /// 1 / (1 + exp(-x)).
 Scalar sigmoid(const Scalar &x);
 Scalar absolute(const Scalar &x);
+Scalar isNaN(const Scalar &x);
+/// The integer of that type that is nearest to a whole float.
+Scalar saturate(const Scalar &x, Element type);
+
+/// From 0 to before `count`.
+Integers firstAxes(size_t count);
+Scalar isWithin(const Scalar &index, int64_t extent);
+Scalar clampIndex(const Scalar &index, int64_t extent);
+/// Stops the model unless `length` is from 0 to `most`.
+Scalar checkedLength(Node &n, const Scalar &length, int64_t most);
+/// The element at `position`, or a literal if that lies outside.
+Scalar atOr(Node &n, const Tensor &x, Position position,
+            const Scalar &otherwise = 0);
 
 /// MatMul, as in NumPy.
 Tensor multiply(Node &n, Tensor lhs, Tensor rhs);
 /// Along an axis that is counted from the start.
 Tensor softmax(Node &n, const Tensor &x, int64_t axis);
+Tensor logSoftmax(Node &n, const Tensor &x, int64_t axis);
 /// The positions of the first or last extremes. The axis stays, as 1.
 Tensor argExtreme(Node &n, const Tensor &x, int64_t axis, bool largest,
                   bool takesLast = false);
 Tensor gather(Node &n, const Tensor &x, const Tensor &indices, int64_t axis);
 Tensor slice(Node &n, const Tensor &x, int64_t axis, int64_t first,
              int64_t count);
+/// The slice at `index`, without its axis.
+Tensor pick(Node &n, const Tensor &x, int64_t axis, const Scalar &index);
+Tensor reverse(Node &n, const Tensor &x, int64_t axis);
+/// Joins along a new first axis.
+Tensor stack(Node &n, ArrayRef<Tensor> parts);
+
+/// A loop. `step` takes the index and the state, and gives the next state and
+/// then any outputs. The result is the last state, and the stacked outputs.
+FailureOr<Tensors>
+scan(Node &n, int64_t count, ArrayRef<Tensor> state,
+     llvm::function_ref<FailureOr<Tensors>(Scalar, Tensors)> step);
 
 /// An operator with ReduceSum's inputs and attributes. `reduce` takes distinct
 /// axes, which it leaves with an extent of 1.

@@ -3,6 +3,8 @@
 #include "Operators.h"
 #include "plait/Dialect/AI/Builder/Windows.h"
 
+#include "mlir/Dialect/Math/IR/Math.h"
+
 namespace plait::onnx {
 
 namespace ai = mlir::ai;
@@ -62,6 +64,17 @@ FailureOr<Slidings> readSliding(Node &n, const Tensor &images,
     all.push_back(s);
   }
   return all;
+}
+
+FailureOr<Slidings> readFilterSliding(Node &n, const Tensor &images,
+                                      const Tensor &filters) {
+  if (images.rank() < 3 || filters.rank() != images.rank())
+    return n.error() << "cannot convolve " << spell(images.shape()) << " with "
+                     << spell(filters.shape());
+  const Integers window = ai::shapeOf(filters.value).drop_front(2);
+  if (n.getInts("kernel_shape", window) != window)
+    return n.error() << "its kernel_shape is not that of its filters";
+  return readSliding(n, images, window);
 }
 
 static mlir::LogicalResult checkFit(Node &n, const Tensor &images,
@@ -140,10 +153,7 @@ Outputs convolve(Node &n, const Tensor &images, const Tensor &filter,
     return n.error() << "cannot convolve " << spell(images.shape()) << " with "
                      << spell(filter.shape()) << " in " << groups << " groups"
                      << (bias ? ", and add " + spell(bias.shape()) : "");
-  const Integers window = ai::shapeOf(filter.value).drop_front(2);
-  if (n.getInts("kernel_shape", window) != window)
-    return n.error() << "its kernel_shape is not that of its filters";
-  PLAIT_TRY(sliding, readSliding(n, images, window));
+  PLAIT_TRY(sliding, readFilterSliding(n, images, filter));
   if (failed(checkFit(n, images, sliding)))
     return mlir::failure();
   if (!Plane::suits(images))
@@ -238,6 +248,28 @@ static Outputs importAveragePool(Node &n) {
                                          : nullptr);
 }
 
+template <bool isGlobal>
+static Outputs importLpPool(Node &n) {
+  const Tensor x = n.input(0);
+  PLAIT_TRY(p, n.getExtent("p", 2));
+  PLAIT_TRY(given, readPool(n, isGlobal));
+  PLAIT_TRY(sliding, roundUp(n, x, given));
+  const auto raise = [](const Scalar &e, double exponent) {
+    return e.apply<mlir::math::PowFOp>(exponent);
+  };
+  const Tensor powers = channelsLast(
+      n, n.map(x, [&](Scalar e) { return raise(absolute(e), p); }));
+  const auto add = [&](const Scalars &source, Position, ArrayRef<Scalar> sum) {
+    return Scalars{accumulate(sum[0], n.at(powers, source))};
+  };
+  return channelsFirst(
+      n, n.generate(slidShape(powers, sliding, x.dim(1)), [&](Position place) {
+        return raise(
+            slide(n, powers, sliding, place, n.number(0, x.element), add)[0],
+            1.0 / p);
+      }));
+}
+
 Operators windowOperators() {
   return {
       {"Conv",
@@ -246,6 +278,8 @@ Operators windowOperators() {
       {"GlobalMaxPool", importMaxPool<true>},
       {"AveragePool", importAveragePool<false>},
       {"GlobalAveragePool", importAveragePool<true>},
+      {"LpPool", importLpPool<false>, 2},
+      {"GlobalLpPool", importLpPool<true>, 2},
   };
 }
 

@@ -11,6 +11,13 @@ using Slidings = llvm::SmallVector<mlir::ai::Sliding, 2>;
 FailureOr<Slidings> readSliding(Node &n, const Tensor &images,
                                 ArrayRef<int64_t> window);
 
+/// The same for the window of `filters`, which `kernel_shape` may repeat.
+FailureOr<Slidings> readFilterSliding(Node &n, const Tensor &images,
+                                      const Tensor &filters);
+
+/// `bias` has an element for each channel, or is null.
+Tensor addToChannels(Node &n, const Tensor &images, const Tensor &bias);
+
 /// Between ONNX's order of axes and the dialect's.
 Tensor channelsLast(Node &n, const Tensor &images);
 Tensor channelsFirst(Node &n, const Tensor &images);

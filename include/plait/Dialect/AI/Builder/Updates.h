@@ -9,6 +9,11 @@ namespace mlir::ai {
 Tensor update(TensorBuilder &t, const Tensor &start, const Scalar &count,
               function_ref<Tensor(Scalar, Tensor)> step);
 
+/// The same for each position in `shape`.
+Tensor updateOver(TensorBuilder &t, const Tensor &start,
+                  ArrayRef<int64_t> shape,
+                  function_ref<Tensor(Position, Tensor)> step);
+
 /// `into` with one element replaced.
 Tensor insert(TensorBuilder &t, const Tensor &into, Position position,
               const Scalar &element);
