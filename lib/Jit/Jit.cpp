@@ -46,6 +46,9 @@ Jit::Symbols compilerHelpers() {
           entry("floor", static_cast<double (*)(double)>(std::floor)),
           entry("ceil", static_cast<double (*)(double)>(std::ceil)),
           entry("roundeven", static_cast<double (*)(double)>(std::nearbyint)),
+          entry("floorf", static_cast<float (*)(float)>(std::floor)),
+          entry("ceilf", static_cast<float (*)(float)>(std::ceil)),
+          entry("roundevenf", static_cast<float (*)(float)>(std::nearbyint)),
           entry("memcpy", std::memcpy),
           entry("memmove", std::memmove),
           entry("memset", std::memset)};
