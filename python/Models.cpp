@@ -67,7 +67,9 @@ nb::object toPython(const Array &array) {
 nb::list toPython(const std::vector<Model::Port> &ports) {
   nb::list described;
   for (const Model::Port &port : ports)
-    described.append(nb::make_tuple(bytesOf(port.name), nameOf(port.element)));
+    described.append(
+        nb::make_tuple(bytesOf(port.name), nameOf(port.element),
+                       port.keys ? toPython(*port.keys) : nb::none()));
   return described;
 }
 
@@ -102,7 +104,7 @@ void defineModels(nb::module_ &module) {
   module.def("load_model",
              [](const nb::bytes &source, bool isPath, unsigned threads) {
                const std::string_view bytes(source.c_str(), source.size());
-               const nb::gil_scoped_release released;
+               const WithoutGil released;
                return isPath ? Model::load(std::string(bytes), threads)
                              : Model::fromBytes(bytes, threads);
              });

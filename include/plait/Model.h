@@ -15,6 +15,9 @@ public:
   struct Port {
     std::string name;
     model::Element element = model::Element::Float32;
+    /// Set if each row stands for a map: each column's key. If it is empty, a
+    /// map's values fill the row in the order of their keys.
+    std::optional<model::Array> keys;
   };
 
   struct Output {

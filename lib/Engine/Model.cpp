@@ -4,6 +4,7 @@
 #include "plait/Engine/RowPrograms.h"
 #include "plait/Runtime/Layers.h"
 #include "plait/Runtime/Threads.h"
+#include "plait/Support/ForkGuard.h"
 #include "plait/Support/RecentCache.h"
 #include "plait/Support/Text.h"
 #include "plait/Support/Throwing.h"
@@ -30,7 +31,7 @@ std::vector<Model::Port> describe(const std::vector<onnx::Port> &ports) {
   std::vector<Model::Port> described;
   described.reserve(ports.size());
   for (const onnx::Port &port : ports)
-    described.push_back({port.name, port.element});
+    described.push_back({port.name, port.element, port.vocabulary});
   return described;
 }
 
@@ -52,9 +53,12 @@ struct Model::State {
   State(onnx::ModelPtr model, unsigned threads)
       : model(std::move(model)), threads(threads) {}
 
+  Error withSignature(const std::string &message) const {
+    return Error(message + "; its signature is " + model->signature());
+  }
+
   [[noreturn]] void refuse(const std::string &problem) const {
-    throw Error(std::format("{}: {}; its signature is {}", model->name, problem,
-                            model->signature()));
+    throw withSignature(model->name + ": " + problem);
   }
 
   size_t find(const std::vector<onnx::Port> &ports, const std::string &name,
@@ -116,6 +120,16 @@ struct Model::State {
     return key;
   }
 
+  engine::ProgramPtr compile(const std::vector<Array> &inputs,
+                             const std::vector<size_t> &outputs,
+                             const std::atomic<bool> &cancelled) const {
+    Expected<engine::ProgramPtr> program =
+        engine::Program::compile(model, inputs, outputs, cancelled);
+    if (!program)
+      throw withSignature(program.error().what());
+    return *program;
+  }
+
   /// Compiles without the lock: a thread that waits in TBB may take up another
   /// run of this model.
   engine::ProgramPtr specialize(const std::vector<Array> &inputs,
@@ -126,11 +140,8 @@ struct Model::State {
             programs.find(keyOf(inputs, outputs)))
       return *cached;
     engine::ProgramPtr program = rowPrograms.find(inputs, outputs);
-    threads.run([&] {
-      if (!program)
-        program = valueOrThrow(
-            engine::Program::compile(model, inputs, outputs, cancelled));
-    });
+    if (!program)
+      threads.run([&] { program = compile(inputs, outputs, cancelled); });
     const std::scoped_lock lock(mutex);
     fixedInputs.insert(program->fixedInputs.begin(),
                        program->fixedInputs.end());
@@ -148,7 +159,7 @@ struct Model::State {
   const onnx::ModelPtr model;
   runtime::Threads threads;
   engine::RowPrograms rowPrograms{model};
-  std::mutex mutex;
+  ForkSafeMutex mutex;
   RecentCache<engine::ProgramPtr> programs{kMostPrograms};
   /// Those whose values any program so far has been specialised for.
   std::set<size_t> fixedInputs;

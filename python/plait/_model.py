@@ -56,9 +56,14 @@ class Model:
 
     def __init__(self, model: _core.Model) -> None:
         self._model = model
-        self._types = {_decode(name): element for name, element in model.inputs}
+        self._types = {_decode(name): element for name, element, _ in model.inputs}
+        self._keys = {
+            _decode(name): _to_numpy(*keys).tolist()
+            for name, _, keys in model.inputs
+            if keys
+        }
         self.inputs = list(self._types)
-        self.outputs = [_decode(name) for name, _ in model.outputs]
+        self.outputs = [_decode(name) for name, *_ in model.outputs]
         self.signature = model.signature
 
     def __repr__(self) -> str:
@@ -88,6 +93,10 @@ class Model:
 
         wanted = self._types.get(name)
         try:
+            if name in self._keys and isinstance(value, Mapping):
+                absent = "" if wanted == "string" else 0
+                keys = self._keys[name] or sorted(value)
+                value = [[value.get(key, absent) for key in keys]]
             if np.ma.is_masked(value):
                 raise ValueError("it has masked values")
             array = np.asarray(value, object if wanted == "string" else None)
@@ -103,7 +112,8 @@ class Model:
                 raise TypeError(f"it is {element}")
         except (TypeError, ValueError, OverflowError) as error:
             raise self._refusal(f"the input {name!r} is refused: {error}") from None
-        return name, _ELEMENTS[element], array.shape, np.require(array, element, "CA")
+        array = np.require(array, element, ["C", "A"])
+        return name, _ELEMENTS[element], array.shape, array
 
 
 def load_model(

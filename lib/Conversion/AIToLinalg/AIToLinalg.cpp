@@ -89,6 +89,7 @@ struct ConvertAIToLinalg final
   using ConvertAIToLinalgBase::ConvertAIToLinalgBase;
 
   void runOnOperation() override {
+    multiplyRows(getOperation());
     lowerAll<Conv2DOp, MaxPoolOp, AvgPoolOp, BatchNormOp, LayerNormOp,
              SoftmaxOp, MatmulOp, TreeEnsembleOp, FillMissingOp, StringEqualOp,
              linalg::TransposeOp, tensor::ConcatOp>();

@@ -73,8 +73,6 @@ Tensor lower(TensorBuilder &t, SoftmaxOp op) {
 }
 
 Tensor lower(TensorBuilder &t, MatmulOp op) {
-  if (Tensor product = multiplyRow(t, op))
-    return product;
   const Tensor lhs = Tensor::of(op.getLhs());
   const Tensor rhs = Tensor::of(op.getRhs());
   return t.generate(op.getType().getShape(), [&](Position p) {

@@ -21,7 +21,7 @@ Tensor lower(TensorBuilder &t, FillMissingOp op);
 // In RowProduct.cpp.
 /// Whether the op's function asks for a SIMD lane to each row.
 bool hasLanes(Operation *op);
-/// Null unless the op multiplies one such row by a constant.
-Tensor multiplyRow(TensorBuilder &t, MatmulOp op);
+/// Replaces each product of one such row and a constant by blocked loops.
+void multiplyRows(ModuleOp module);
 
 } // namespace mlir::ai

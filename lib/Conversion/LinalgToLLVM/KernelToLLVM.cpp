@@ -262,6 +262,17 @@ void finishRowFunction(LLVM::LLVMFuncOp row, size_t bufferCount) {
   });
 }
 
+/// Several kernels may come to share a module.
+void prefixGlobals(ModuleOp module, StringRef kernel) {
+  const auto own = [&](StringRef name) { return (kernel + "." + name).str(); };
+  module.walk([&](Operation *op) {
+    if (auto global = dyn_cast<LLVM::GlobalOp>(op))
+      global.setSymName(own(global.getSymName()));
+    if (auto use = dyn_cast<LLVM::AddressOfOp>(op))
+      use.setGlobalName(own(use.getGlobalName()));
+  });
+}
+
 struct ConvertKernelToLLVM final
     : impl::ConvertKernelToLLVMBase<ConvertKernelToLLVM> {
   using ConvertKernelToLLVMBase::ConvertKernelToLLVMBase;
@@ -315,6 +326,7 @@ struct ConvertKernelToLLVM final
     finishRowFunction(row, row.getNumArguments() - 1);
     info.scratchBytes = addRowDriver(name, row, signature);
     info.attachTo(module);
+    prefixGlobals(module, name);
     return success();
   }
 };

@@ -2,9 +2,8 @@
 
 #include "plait/Catalog/KernelAbi.h"
 #include "plait/Conversion/TensorPasses.h"
+#include "plait/Jit/PassFlags.h"
 #include "plait/Jit/Unit.h"
-
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 namespace plait::engine {
 
@@ -26,6 +25,7 @@ void KernelCompilation::run(
     return;
   mlir::PassManager passes(&context);
   passes.enableVerifier(verifies);
+  jit::applyPassFlags(passes);
   addPasses(passes);
   if (failed(passes.run(module())) && !error)
     error.emplace("internal error: a pass failed");
@@ -65,17 +65,6 @@ Expected<KernelPtr> KernelCompilation::finish() {
   if (info.constants)
     kernel.constants = alignedCopy(info.constants.getValue());
   module()->setDiscardableAttrs(llvm::ArrayRef<mlir::NamedAttribute>());
-
-  // Several kernels may come to share a module.
-  const auto own = [&](llvm::StringRef name) {
-    return (kernel.name + "." + name).str();
-  };
-  module()->walk([&](mlir::Operation *op) {
-    if (auto global = dyn_cast<mlir::LLVM::GlobalOp>(op))
-      global.setSymName(own(global.getSymName()));
-    if (auto use = dyn_cast<mlir::LLVM::AddressOfOp>(op))
-      use.setGlobalName(own(use.getGlobalName()));
-  });
   kernel.code = std::move(*print());
   return std::make_shared<const CompiledKernel>(std::move(kernel));
 }

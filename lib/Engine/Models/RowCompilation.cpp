@@ -159,9 +159,7 @@ bool RowCompilation::requestLanes() {
   function().walk([&](ai::MatmulOp op) {
     bits = std::max<int64_t>(bits, op.getType().getElementTypeBitWidth());
   });
-  int64_t lanes = registers * vectorBits() / bits;
-  if (getenv("LANES"))
-    lanes = atoi(getenv("LANES"));
+  const int64_t lanes = registers * vectorBits() / bits;
   function()->setAttr(mlir::kernel::kLanes,
                       mlir::Builder(&context).getI64IntegerAttr(lanes));
   return true;

@@ -1,3 +1,4 @@
+#include "MapInputs.h"
 #include "Resolver.h"
 #include "plait/Frontend/Onnx/Format.pb.h"
 #include "plait/Support/Text.h"
@@ -324,6 +325,7 @@ Expected<ModelPtr> parse(std::string_view bytes, std::string name,
   reader.completesMessage = whole != nullptr;
   const auto model = std::make_shared<Model>(reader.read(message));
   model->name = std::move(name);
+  flattenMapInputs(*model);
   const std::optional<Error> error =
       reader.error ? reader.error : checkOperators(*model);
   if (error)

@@ -46,3 +46,23 @@ func.func @wide(%v: memref<100xf64>) -> f64 {
   %x = memref.load %v[%0] : memref<100xf64>
   return %x : f64
 }
+
+// Asked for, lanes serve a wide tensor too. Each reads its own row at its own index.
+// CHECK-LABEL: func.func @asked(
+// CHECK-SAME:    memref<100x4xf64>
+// CHECK:         vector.gather {{.*}} : memref<100x4xf64>, vector<4xi32>, vector<4xi1>, vector<4xf64>
+func.func @asked(%v: memref<100xf64>, %at: i32) -> f64 attributes {kernel.lanes = 4} {
+  %i = arith.index_cast %at : i32 to index
+  %x = memref.load %v[%i] : memref<100xf64>
+  return %x : f64
+}
+
+// CHECK-LABEL: func.func @strings_go_by_lane(
+// CHECK:         scf.for
+// CHECK:           arith.trunci %{{.*}} : i128 to i32
+// CHECK:         arith.addi %{{.*}} : vector<4xi32>
+func.func @strings_go_by_lane(%text: i128) -> i32 {
+  %length = arith.trunci %text : i128 to i32
+  %twice = arith.addi %length, %length : i32
+  return %twice : i32
+}

@@ -41,6 +41,9 @@ struct Port {
   Element keys = Element::Int64;
   /// Nothing where not even the rank is given.
   std::optional<std::vector<Axis>> shape;
+  /// Of a tensor whose rows stand for maps: the key of each column. If it is
+  /// empty, a map's values fill the row in the order of their keys.
+  std::optional<Array> vocabulary;
 };
 
 struct Graph;

@@ -63,20 +63,19 @@ Outputs linearClassifier(Node &n) {
                 how)};
 }
 
-/// The kernel of each row and each of `count` support vectors.
-FailureOr<Tensor> kernelsOf(Node &n, const Tensor &x, int64_t count) {
-  enum : uint8_t { Linear, Polynomial, Radial, Sigmoid };
-  PLAIT_TRY(kind,
-            n.getChoice("kernel_type", {"LINEAR", "POLY", "RBF", "SIGMOID"}));
+enum class Kernel : uint8_t { Linear, Polynomial, Radial, Sigmoid };
+
+/// Of each row and each of `count` support vectors.
+Tensor kernelsOf(Node &n, const Tensor &x, int64_t count, Kernel kind) {
   std::vector<double> parameters = n.getFloats("kernel_params");
   parameters.resize(3);
   const double gamma = parameters[0];
-  if (kind != Radial)
+  if (kind != Kernel::Radial)
     return n.map(project(n, x, "support_vectors", count), [&](Scalar dot) {
       const Scalar moved = dot * gamma + parameters[1];
-      return kind == Linear       ? dot
-             : kind == Polynomial ? moved.apply<math::PowFOp>(parameters[2])
-                                  : moved.apply<math::TanhOp>();
+      return kind == Kernel::Polynomial
+                 ? moved.apply<math::PowFOp>(parameters[2])
+                 : moved.apply<math::TanhOp>();
     });
   const Tensor vectors =
       tableOf(n, "support_vectors", {kFloat, {count, x.dim(1)}});
@@ -88,6 +87,36 @@ FailureOr<Tensor> kernelsOf(Node &n, const Tensor &x, int64_t count) {
     const Scalar distance = n.loop(x.dim(1), n.number(0, kFloat), addSquare)[0];
     return (distance * -gamma).apply<math::ExpOp>();
   });
+}
+
+/// Sums the kernels of `count` support vectors, by each column of `weights`.
+FailureOr<Tensor> weighKernels(Node &n, const Tensor &x, int64_t count,
+                               ArrayRef<double> weights) {
+  PLAIT_TRY(choice,
+            n.getChoice("kernel_type", {"LINEAR", "POLY", "RBF", "SIGMOID"}));
+  const auto kind = static_cast<Kernel>(choice);
+  const std::vector<double> vectors = n.getFloats("support_vectors");
+  const int64_t features = x.dim(1);
+  const int64_t sums = std::ssize(weights) / count;
+  if (sums == 0 || std::ssize(weights) % count != 0 ||
+      std::ssize(vectors) != count * features)
+    return n.error() << "its coefficients and support_vectors do not fit "
+                     << count << " vectors of the input's " << features
+                     << " features";
+  if (kind != Kernel::Linear) {
+    // The terms of a polynomial are large, and mostly cancel.
+    const Element wide = kind == Kernel::Polynomial ? Element::Float64 : kFloat;
+    return n.convert(multiply(n, n.convert(kernelsOf(n, x, count, kind), wide),
+                              constantOf(n, weights, {wide, {count, sums}})),
+                     kFloat);
+  }
+  n.ignore("kernel_params");
+  std::vector<double> planes(features * sums);
+  for (const auto [i, coordinate] : llvm::enumerate(vectors))
+    for (const int64_t j : llvm::seq(sums))
+      planes[i % features * sums + j] +=
+          coordinate * weights[i / features * sums + j];
+  return multiply(n, x, constantOf(n, planes, {kFloat, {features, sums}}));
 }
 
 /// For a model without support vectors, which is linear whatever they say.
@@ -102,8 +131,10 @@ Outputs svmRegressor(Node &n) {
   PLAIT_TRY(how, transformOf(n));
   ignoreKernel(n);
   const int64_t count = n.getInt("n_supports");
-  PLAIT_TRY(terms, count > 0 ? kernelsOf(n, x, count) : x);
-  Tensor score = addIntercepts(n, project(n, terms, "coefficients", 1), "rho");
+  PLAIT_TRY(sum, count > 0
+                     ? weighKernels(n, x, count, n.getFloats("coefficients"))
+                     : project(n, x, "coefficients", 1));
+  Tensor score = addIntercepts(n, sum, "rho");
   if (n.getFlag("one_class"))
     score = n.map(score, [](Scalar e) { return select(e > 0, e.like(1), -1); });
   return transform(n, score, how);
@@ -139,12 +170,8 @@ public:
           weights[v * count + contest] = given[i * vectors + v];
       }
     }
-    PLAIT_TRY(kernels, kernelsOf(n, x, vectors));
-    return addIntercepts(
-        n,
-        multiply(n, kernels,
-                 constantOf(n, weights, {kFloat, {vectors, count}})),
-        "rho");
+    PLAIT_TRY(sums, weighKernels(n, x, vectors, weights));
+    return addIntercepts(n, sums, "rho");
   }
 
   Tensor winners(const Tensor &margins) {
