@@ -5,6 +5,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind REQUIRED CONFIG)
 
 nanobind_add_module(PlaitPython NOMINSIZE NB_SUPPRESS_WARNINGS
+  Cluster.cpp
   Conversions.cpp
   EngineCall.cpp
   Functions.cpp
@@ -19,7 +20,7 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/plait)
 set_target_properties(PlaitPython PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 file(MAKE_DIRECTORY ${package})
-foreach(file __init__.py _columns.py _connection.py _core.pyi _dbapi.py _frames.py
+foreach(file __init__.py _cluster.py _columns.py _connection.py _core.pyi _dbapi.py _frames.py
              _model.py _parameters.py _result.py _toy.py py.typed)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/plait/${file} ${package}/${file}
        SYMBOLIC)

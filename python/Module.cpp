@@ -1,5 +1,6 @@
 // `plait._core`: Plait.h as it is. The package around it adds the comforts.
 
+#include "Cluster.h"
 #include "Conversions.h"
 #include "EngineCall.h"
 #include "Functions.h"
@@ -9,6 +10,7 @@
 #include "plait/Support/Spelling.h"
 #include "plait/Support/Text.h"
 
+#include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
@@ -128,6 +130,15 @@ void defineResult(nb::module_ &module) {
            })
       .def("row_count", &Result::rowCount)
       .def("rows", &fetchRows)
+      .def("encode",
+           [](const Result &self, size_t column,
+              const std::vector<std::string> &categories, size_t firstRow,
+              const nb::ndarray<int32_t, nb::ndim<1>, nb::c_contig> &codes) {
+             const WithoutGil released;
+             return self.encode(column, categories, firstRow,
+                                {codes.data(), codes.size()});
+           })
+      .def("blanking", &Result::blanking)
       .def("box", &drawBox)
       .def("timings",
            [](const Result &self) {
@@ -185,6 +196,10 @@ void defineConnection(nb::module_ &module) {
              self.connection->setTableFinder(tableFinder(finder));
              self.finder = std::move(finder);
            })
+      .def("use_cluster",
+           [](PyConnection &self, nb::object scheduler) {
+             self.connection->setCluster(schedulerOf(std::move(scheduler)));
+           })
       .def("cancel", [](PyConnection &self) { self.connection->cancel(); });
 }
 
@@ -201,6 +216,7 @@ NB_MODULE(_core, module) {
   defineResult(module);
   defineStream(module);
   defineConnection(module);
+  defineCluster(module);
   defineFunctions(module);
   defineModels(module);
 }

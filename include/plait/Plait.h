@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,10 @@ struct ArrowArrayStream;
 /// Plait's public API. Every failure is a thrown `plait::Error`, after which
 /// the connection is as it was before the failed statement.
 namespace plait {
+
+namespace cluster {
+class Scheduler;
+} // namespace cluster
 
 /// Such as `0.1.0`.
 std::string_view version();
@@ -63,6 +68,14 @@ public:
 
   /// Fills `out` with a stream of all rows; the caller releases it.
   void exportArrow(ArrowArrayStream *out) const;
+
+  /// Writes the position among `categories` of a TEXT column's values from
+  /// `firstRow` on, and -1 for NULL. False if some value is not among them.
+  bool encode(size_t column, std::span<const std::string> categories,
+              size_t firstRow, std::span<int32_t> codes) const;
+  /// The same rows with NULLs for one column, which then costs nothing to
+  /// export.
+  Result blanking(size_t column) const;
 
 private:
   friend class Stream;
@@ -142,6 +155,10 @@ public:
   using TableFinder =
       std::function<bool(const std::string &name, ArrowArrayStream *out)>;
   void setTableFinder(TableFinder finder);
+
+  /// Runs the queries that read files on a cluster; see Engine/Cluster.h. To be
+  /// called before the first statement.
+  void setCluster(std::shared_ptr<cluster::Scheduler> scheduler);
 
   /// Makes all statements and streams that have started end soon with an error.
   /// Safe from any thread and from a signal handler.

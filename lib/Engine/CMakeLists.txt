@@ -1,10 +1,15 @@
+add_subdirectory(Cluster)
 add_subdirectory(Compiler)
 add_subdirectory(Functions)
 add_subdirectory(Models)
 
 add_library(Plait SHARED
+  Categories.cpp
   Cells.cpp
   Changes.cpp
+  Cluster/Dispatch.cpp
+  Cluster/Exchange.cpp
+  Cluster/Worker.cpp
   Connection.cpp
   Constraints.cpp
   Explain.cpp

@@ -67,6 +67,10 @@ void Connection::setTableFinder(TableFinder finder) {
       [&](engine::Namespace &names) { names.finder = std::move(finder); });
 }
 
+void Connection::setCluster(std::shared_ptr<cluster::Scheduler> scheduler) {
+  state->scheduler = std::move(scheduler);
+}
+
 void Connection::cancel() noexcept { ++state->cancellations; }
 
 double Connection::progress() const noexcept { return state->progress; }

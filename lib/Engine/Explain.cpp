@@ -1,3 +1,4 @@
+#include "Cluster/Dispatch.h"
 #include "Session.h"
 #include "plait/Support/Stopwatch.h"
 #include "plait/Support/Text.h"
@@ -78,6 +79,13 @@ void collectTimes(const std::vector<Plan::Step> &steps,
   }
 }
 
+void drawTotals(const Timings &timings, engine::Cells &lines) {
+  lines.push_back({""});
+  lines.push_back({std::format(
+      "Planning {}, compiling {}, running {}", milliseconds(timings.planning),
+      milliseconds(timings.compiling), milliseconds(timings.running))});
+}
+
 void drawTimes(const Explanation &plan, const std::vector<double> &seconds,
                const Timings &timings, engine::Cells &lines) {
   std::vector<std::vector<std::string>> table = {{"Pipeline", "Time"}};
@@ -86,10 +94,18 @@ void drawTimes(const Explanation &plan, const std::vector<double> &seconds,
                      milliseconds(seconds[i])});
   lines.push_back({""});
   appendAligned(table, lines);
-  lines.push_back({""});
-  lines.push_back({std::format(
-      "Planning {}, compiling {}, running {}", milliseconds(timings.planning),
-      milliseconds(timings.compiling), milliseconds(timings.running))});
+  drawTotals(timings, lines);
+}
+
+/// Gives the count of the rows.
+uint64_t drain(runtime::Execution &execution, unsigned threads) {
+  const uint64_t wanted = 2 * runtime::kChunkRows * threads;
+  uint64_t count = 0;
+  for (auto rows = execution.fetch(wanted); !rows.empty();
+       rows = execution.fetch(wanted))
+    for (const runtime::ChunkPtr &chunk : rows)
+      count += chunk->size();
+  return count;
 }
 
 } // namespace
@@ -97,17 +113,13 @@ void drawTimes(const Explanation &plan, const std::vector<double> &seconds,
 engine::Cells Connection::State::analyze(Call &call,
                                          frontend::BoundQuery query) {
   Explanation plan;
-  const CompiledQuery compiled = compile(call, std::move(query), &plan);
+  const CompiledQuery compiled = compileLocally(call, std::move(query), &plan);
   Measurements measured{{settings.threads->count(), plan.operators.size()}};
   {
     const Stopwatch watch(call.timings.running);
     const auto execution = createExecution(call, compiled);
     execution->measure(measured.profile);
-    const uint64_t wanted = 2 * runtime::kChunkRows * settings.threads->count();
-    for (auto rows = execution->fetch(wanted); !rows.empty();
-         rows = execution->fetch(wanted))
-      for (const runtime::ChunkPtr &chunk : rows)
-        measured.resultRows += chunk->size();
+    measured.resultRows = drain(*execution, settings.threads->count());
   }
   std::vector<double> seconds;
   collectTimes(compiled.plan->steps, measured.profile, seconds);
@@ -116,6 +128,47 @@ engine::Cells Connection::State::analyze(Call &call,
   drawTimes(plan, seconds, call.timings, lines);
   if (const uint64_t bytes = measured.profile.spilledBytes; bytes > 0)
     lines.push_back({std::format("Spilled {}", spellByteSize(bytes))});
+  return lines;
+}
+
+engine::Cells Connection::State::drawFragments(Call &call,
+                                               frontend::BoundQuery query) {
+  engine::Cells lines;
+  for (const auto &[title, plan] : dispatch(call, std::move(query)).draw()) {
+    if (!lines.empty())
+      lines.push_back({""});
+    lines.push_back({title});
+    drawOperators(plan, nullptr, lines);
+  }
+  return lines;
+}
+
+engine::Cells Connection::State::analyzeFragments(Call &call,
+                                                  frontend::BoundQuery query) {
+  cluster::Dispatch fragments = dispatch(call, std::move(query));
+  const std::vector<cluster::Dispatch::Drawing> drawings = fragments.draw();
+  cluster::Scheduler::Reports reports;
+  const CompiledQuery compiled{std::move(fragments).compile(&reports)};
+  {
+    const Stopwatch watch(call.timings.running);
+    drain(*createExecution(call, compiled), settings.threads->count());
+  }
+  reports.resize(drawings.size());
+  engine::Cells lines;
+  for (size_t i = 0; i < drawings.size(); ++i) {
+    if (i > 0)
+      lines.push_back({""});
+    lines.push_back({drawings[i].title});
+    drawOperators(drawings[i].plan, nullptr, lines);
+    std::vector<std::vector<std::string>> table = {
+        {"Worker", "Rows given", "Rows sent", "Bytes sent", "Time"}};
+    for (const auto &[worker, given, rows, bytes, seconds] : reports[i])
+      table.push_back({printable(worker), grouped(given), grouped(rows),
+                       grouped(bytes), milliseconds(seconds)});
+    if (!reports[i].empty())
+      appendAligned(table, lines);
+  }
+  drawTotals(call.timings, lines);
   return lines;
 }
 
@@ -129,17 +182,29 @@ Connection::State::explain(Call &call,
     frontend::BoundQuery *query = frontend::queryOf(bound);
     if (!query)
       throw Error("this statement has no plan to explain", place);
-    if (frontend::explainOf(*call.statement) == frontend::Explain::Plan) {
+    const std::optional<std::string> staying =
+        cluster::Dispatch::reasonToStay(*query, *call.files, names.functions);
+    const bool isCut = scheduler && !staying;
+    const bool onlyPlans =
+        frontend::explainOf(*call.statement) == frontend::Explain::Plan;
+    if (onlyPlans && isCut) {
+      lines = drawFragments(call, std::move(*query));
+    } else if (onlyPlans) {
       Expected<Explanation> plan =
           compiler.explain(std::move(*query), call.timings);
       if (!plan)
         throw Error(plan.error());
       drawOperators(*plan, nullptr, lines);
     } else if (std::holds_alternative<frontend::BoundQuery>(bound)) {
-      lines = analyze(call, std::move(*query));
+      lines = isCut ? analyzeFragments(call, std::move(*query))
+                    : analyze(call, std::move(*query));
     } else {
       throw Error("EXPLAIN ANALYZE is implemented only for queries", place);
     }
+    if (scheduler && staying)
+      lines.insert(
+          lines.begin(),
+          {std::format("The query runs on the client ({})", *staying)});
   }
   const Schema schema = {{std::string(kPlanColumn), TypeId::Text}};
   return compile(call,

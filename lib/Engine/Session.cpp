@@ -1,5 +1,6 @@
 #include "Session.h"
 
+#include "Cluster/Dispatch.h"
 #include "plait/Formats/Writer.h"
 #include "plait/Support/Stopwatch.h"
 #include "plait/Support/Throwing.h"
@@ -91,8 +92,9 @@ Stream Connection::State::start(Call call, std::optional<uint64_t> wanted) {
 void Connection::State::untilTypesHold(
     Call &call,
     const std::function<void(engine::StatementEnvironment &)> &attempt) {
+  // A plan for workers must not rest on what only this process has seen.
   engine::OpenFiles files(
-      memory, settings.fileCache ? fileCache : nullptr,
+      memory, settings.fileCache && !scheduler ? fileCache : nullptr,
       [cancel = call.cancel] { cancel.throwIfCancelled(); });
   engine::StatementEnvironment environment(names, files);
   call.files = &files;
@@ -225,9 +227,24 @@ BoundQuery Connection::State::bindOwnQuery(Call &call, const std::string &sql,
       valueOrThrow(bindIn(call, statement, {}, environment)));
 }
 
+Connection::State::CompiledQuery Connection::State::compile(Call &call,
+                                                            BoundQuery query) {
+  if (!scheduler ||
+      cluster::Dispatch::reasonToStay(query, *call.files, names.functions))
+    return compileLocally(call, std::move(query));
+  Schema schema = query.schema;
+  return {dispatch(call, std::move(query)).compile(), std::move(schema)};
+}
+
+cluster::Dispatch Connection::State::dispatch(Call &call, BoundQuery query) {
+  return {{scheduler, compiler, settings, names.functions, *call.files, memory,
+           call.cancel, call.timings},
+          std::move(query)};
+}
+
 Connection::State::CompiledQuery
-Connection::State::compile(Call &call, BoundQuery query,
-                           engine::Explanation *explanation) {
+Connection::State::compileLocally(Call &call, BoundQuery query,
+                                  engine::Explanation *explanation) {
   Schema schema = query.schema;
   return {valueOrThrow(compiler.compile(std::move(query), settings.codeCache,
                                         call.timings, explanation)),
@@ -243,7 +260,10 @@ Connection::State::compileAgain(Call &call, BoundQuery query) {
 }
 
 engine::Cells Connection::State::evaluate(Call &call, BoundQuery query) {
-  const CompiledQuery compiled = compile(call, std::move(query));
+  // Types cannot be settled while the binder may still open further files.
+  const CompiledQuery compiled = call.files->areGuessed()
+                                     ? compileLocally(call, std::move(query))
+                                     : compile(call, std::move(query));
   const Stopwatch watch(call.timings.running);
   return engine::cellsOf(createExecution(call, compiled)->fetch(),
                          compiled.schema);

@@ -11,6 +11,10 @@
 
 namespace plait {
 
+namespace cluster {
+class Dispatch;
+} // namespace cluster
+
 /// What a connection holds, and how it runs a statement.
 ///
 /// A query holds the lock only until it is compiled: tables never change, so it
@@ -45,6 +49,8 @@ struct Connection::State : std::enable_shared_from_this<State> {
   std::shared_ptr<MemoryAccount> memory = std::make_shared<MemoryAccount>();
   std::atomic<uint64_t> cancellations = 0;
   std::atomic<double> progress = 0;
+  /// Null without a cluster.
+  std::shared_ptr<cluster::Scheduler> scheduler;
 
 private:
   struct CompiledQuery {
@@ -74,8 +80,11 @@ private:
   /// may be alive.
   frontend::BoundQuery bindOwnQuery(Call &call, const std::string &sql,
                                     std::shared_ptr<const Table> table);
-  CompiledQuery compile(Call &call, frontend::BoundQuery query,
-                        engine::Explanation *explanation = nullptr);
+  /// For the cluster, if there is one and the query gains by it.
+  CompiledQuery compile(Call &call, frontend::BoundQuery query);
+  CompiledQuery compileLocally(Call &call, frontend::BoundQuery query,
+                               engine::Explanation *explanation = nullptr);
+  cluster::Dispatch dispatch(Call &call, frontend::BoundQuery query);
   CompiledQuery compileAgain(Call &call, frontend::BoundQuery query);
   std::unique_ptr<runtime::Execution>
   createExecution(const Call &call, const CompiledQuery &query);
@@ -85,6 +94,8 @@ private:
   /// Gives a query for the lines of the drawing.
   CompiledQuery explain(Call &call, engine::StatementEnvironment &environment);
   engine::Cells analyze(Call &call, frontend::BoundQuery query);
+  engine::Cells drawFragments(Call &call, frontend::BoundQuery query);
+  engine::Cells analyzeFragments(Call &call, frontend::BoundQuery query);
 
   // In Changes.cpp, as is each `apply` that changes a table or a view.
   std::shared_ptr<const Table> fill(Call &call, storage::TableBuilder &table,
@@ -110,6 +121,9 @@ private:
   }
   void apply(Call &call, const frontend::DropFunction &statement) {
     names.functions.drop(statement);
+  }
+  void apply(Call &call, const frontend::Load &statement) {
+    names.functions.load(statement);
   }
   void apply(Call &call, const frontend::Set &statement);
 

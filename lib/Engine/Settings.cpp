@@ -58,13 +58,15 @@ void Settings::set(const std::string &name, const std::optional<Value> &value) {
     fileCache = asSwitch(key, value);
   } else if (key == "temp_directory") {
     setTempDirectory(value);
+  } else if (key == "broadcast_limit") {
+    broadcastLimit = value ? parseByteSize(value->str()) : kUsualBroadcastLimit;
   } else if (key == "timezone") {
     zone = value ? zoneOf(*value) : nullptr;
   } else {
     throw Error(std::format(
         "unknown setting \"{}\"{}", name,
         suggestion(name, {"threads", "memory_limit", "code_cache", "file_cache",
-                          "temp_directory", "timezone"})));
+                          "temp_directory", "broadcast_limit", "timezone"})));
   }
 }
 

@@ -22,10 +22,14 @@ public:
   std::atomic<bool> fileCache = true;
   /// Empty where nothing may spill.
   std::string tempDirectory;
+  /// The bytes up to which a cluster sends a join's side to every worker.
+  size_t broadcastLimit = kUsualBroadcastLimit;
   /// Null for UTC.
   const TimeZone *zone = nullptr;
 
 private:
+  static constexpr size_t kUsualBroadcastLimit = 16'000'000;
+
   void setThreads(const std::optional<Value> &value);
   void setMemoryLimit(const std::optional<Value> &value);
   void setTempDirectory(const std::optional<Value> &value);

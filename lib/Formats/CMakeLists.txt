@@ -33,6 +33,7 @@ add_plait_library(PlaitFormats
   Parquet/Snappy.cpp
   Parquet/SnappyElements.cpp
   Parquet/SnappyPages.cpp
+  PartOfFiles.cpp
   PathColumns.cpp
   SchemaUnion.cpp
   Text/BlockFeed.cpp

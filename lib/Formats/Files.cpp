@@ -5,6 +5,7 @@
 #include "FileSetTable.h"
 #include "FormatNames.h"
 #include "Parquet/ParquetTable.h"
+#include "PartOfFiles.h"
 #include "plait/Support/Error.h"
 #include "Json/JsonTable.h"
 
@@ -27,12 +28,22 @@ std::string formatOf(const std::vector<InputFile> &files) {
   return std::string(format);
 }
 
+std::vector<std::string> pathsOf(const std::vector<InputFile> &files) {
+  std::vector<std::string> paths(files.size());
+  std::ranges::transform(files, paths.begin(), &InputFile::path);
+  return paths;
+}
+
 class OpenFileSet final : public FileSet {
 public:
+  /// With `settled`, whose `request` it is, opens a part of those files.
   OpenFileSet(const FileRequest &request, std::shared_ptr<MemoryAccount> memory,
-              std::shared_ptr<FileCache> cache, Checkpoint stop)
+              std::shared_ptr<FileCache> cache, Checkpoint stop,
+              const SettledFiles *settled = nullptr, Part part = {})
       : memory(std::move(memory)), checkpoint(std::move(stop)),
-        files(findFiles(request.patterns)) {
+        files(settled ? findAgain(*settled) : findFiles(request.patterns)),
+        named(request), part(part) {
+    named.patterns = settled ? request.patterns : pathsOf(files);
     if (files.empty())
       throw Error("the list of files is empty");
     Options options(request.options);
@@ -45,7 +56,9 @@ public:
     if (options.flag({"union_by_name"}) == false)
       throw Error("columns are always matched by name");
     cached =
-        CachedFiles::open(std::move(cache), options.owner + request.identity(),
+        CachedFiles::open(std::move(cache),
+                          std::format("{} {}/{} {}", options.owner, part.index,
+                                      part.count, request.identity()),
                           files, checkpoint);
     adopt(cached && cached->format() ? cached->format()
                                      : openFormat(format, request, options));
@@ -73,7 +86,21 @@ public:
     if (unread.files.size() < files.size())
       cached.reset();
     adopt(std::move(revised));
+    wasRevised = true;
     return false;
+  }
+
+  SettledFiles describe() const {
+    SettledFiles settled{
+        .request = named,
+        .wasRevised = wasRevised,
+        .pieces = countRowGroups(*current->format).value_or(files.size())};
+    for (const InputFile &file : files) {
+      settled.stamps.push_back(stampOf(file));
+      if (settled.directory.empty() && !file.path().starts_with('/'))
+        settled.directory = std::filesystem::current_path().string();
+    }
+    return settled;
   }
 
 private:
@@ -88,17 +115,20 @@ private:
         if (file.byteSize() == 0)
           file.fail("the file is empty");
     if (format == "csv")
-      return openCsv(files, request, options, *memory);
+      return partOfFiles(openCsv(files, request, options, *memory), part,
+                         files.size());
     if (format == "json")
-      return openJson(files, request, options, *memory);
+      return partOfFiles(openJson(files, request, options, *memory), part,
+                         files.size());
     options.rejectOthers();
     if (!request.isCopy && (!request.columns.empty() || !request.types.empty()))
       throw Error(std::format("the types of {} cannot be declared", format));
-    return format == "arrow" ? openArrow(files) : openParquet(files);
+    return format == "arrow" ? partOfFiles(openArrow(files), part, files.size())
+                             : openParquet(files, part);
   }
 
   void adopt(std::shared_ptr<const FileTable> format) {
-    PathColumns paths(files, *pathOptions, format->schema(), memory);
+    PathColumns paths(named.patterns, *pathOptions, format->schema(), memory);
     if (cached && cached->format() != format)
       cached = cached->keep(format);
     current = std::make_shared<FileSetTable>(std::move(format),
@@ -117,6 +147,10 @@ private:
   std::shared_ptr<MemoryAccount> memory;
   Checkpoint checkpoint;
   std::vector<InputFile> files;
+  /// With the path of each file for its patterns.
+  FileRequest named;
+  Part part;
+  bool wasRevised = false;
   std::shared_ptr<CachedFiles> cached;
   std::optional<PathOptions> pathOptions;
   std::shared_ptr<FileSetTable> current;
@@ -133,6 +167,22 @@ std::unique_ptr<FileSet> FileSet::open(const FileRequest &request,
                                        Checkpoint checkpoint) {
   return std::make_unique<OpenFileSet>(request, std::move(memory),
                                        std::move(cache), std::move(checkpoint));
+}
+
+SettledFiles describeFiles(const FileSet &files) {
+  return dynamic_cast<const OpenFileSet &>(files).describe();
+}
+
+std::shared_ptr<const Table> openPart(const SettledFiles &files, Part part,
+                                      std::shared_ptr<MemoryAccount> memory,
+                                      std::shared_ptr<FileCache> cache,
+                                      Checkpoint checkpoint) {
+  OpenFileSet set(files.request, std::move(memory), std::move(cache),
+                  std::move(checkpoint), &files, part);
+  // The same evidence leads to the same types.
+  while (files.wasRevised && !set.confirmTypes()) {
+  }
+  return set.table();
 }
 
 std::shared_ptr<const Table> openFiles(const FileRequest &request,

@@ -27,13 +27,13 @@ struct Partition {
 };
 
 /// Nothing, unless `always`, if some file lies in no partition.
-std::vector<Partition> findPartitions(const std::vector<InputFile> &files,
+std::vector<Partition> findPartitions(const std::vector<std::string> &files,
                                       bool always) {
   std::vector<Partition> partitions;
   for (size_t file = 0; file < files.size(); ++file) {
     bool found = false;
     for (const std::string folder :
-         std::filesystem::path(files[file].path()).parent_path()) {
+         std::filesystem::path(files[file]).parent_path()) {
       const size_t equals = folder.find('=');
       if (equals == 0 || equals == std::string::npos)
         continue;
@@ -94,7 +94,7 @@ PathOptions::PathOptions(Options &options)
     filename.clear();
 }
 
-PathColumns::PathColumns(const std::vector<InputFile> &files,
+PathColumns::PathColumns(const std::vector<std::string> &files,
                          const PathOptions &options, const Schema &taken,
                          std::shared_ptr<MemoryAccount> memory)
     : memory(std::move(memory)), fileCount(files.size()) {
@@ -118,8 +118,8 @@ PathColumns::PathColumns(const std::vector<InputFile> &files,
           options.filename)));
     std::vector<Value> paths;
     paths.reserve(files.size());
-    for (const InputFile &file : files)
-      paths.emplace_back(validText(file.path()));
+    for (const std::string &file : files)
+      paths.emplace_back(validText(file));
     add(options.filename, std::move(paths), TypeId::Text);
   }
   if (!fields.empty())

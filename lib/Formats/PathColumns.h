@@ -24,7 +24,7 @@ struct PathOptions {
 class PathColumns {
 public:
   /// A key that is among `taken`, the files' own columns, gives none.
-  PathColumns(const std::vector<InputFile> &files, const PathOptions &options,
+  PathColumns(const std::vector<std::string> &files, const PathOptions &options,
               const Schema &taken, std::shared_ptr<MemoryAccount> memory);
 
   const Schema &schema() const { return fields; }

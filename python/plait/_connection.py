@@ -137,10 +137,9 @@ def connect(
 
     `threads` defaults to every core, and `memory_limit`, such as "4GB", to 80% of
     the memory of the machine.
-    `cluster` is not implemented.
+    With a `distributed.Client` for `cluster`, its workers run the queries that read
+    files.
     """
-    if cluster is not None:
-        raise Error("running on a cluster is not implemented")
     if database not in (":memory:", ""):
         raise Error(
             f"cannot open {database}: tables live in memory, and COPY writes files"
@@ -148,7 +147,14 @@ def connect(
     if threads is not None and not 1 <= threads <= 1024:
         raise Error(f"threads must be from 1 to 1024, not {threads}")
     limit = "" if memory_limit is None else str(memory_limit)
-    return Connection(_core.Connection(threads or 0, limit))
+    core = _core.Connection(threads or 0, limit)
+    if cluster is not None:
+        try:
+            from plait._cluster import Scheduler
+        except ImportError as missing:
+            raise Error(f"a cluster needs Dask and pyarrow: {missing}") from missing
+        core.use_cluster(Scheduler(cluster))
+    return Connection(core)
 
 
 _default: Connection | None = None

@@ -37,7 +37,7 @@ def test_an_error_gives_its_place_and_leaves_the_connection_usable(con):
     [
         (lambda: plait.connect(threads=0), "threads"),
         (lambda: plait.connect(memory_limit="plenty"), "plenty"),
-        (lambda: plait.connect(cluster=object()), "not implemented"),
+        (lambda: plait.connect(cluster=object()), "distributed.Client"),
         (lambda: plait.load_model(b""), "not an ONNX model"),
     ],
 )

@@ -10,14 +10,35 @@
 /// and none of it throws.
 namespace plait {
 
+/// What a function was asked for a kernel with. Another process can ask again.
+struct KernelOrigin {
+  struct Argument {
+    LogicalType element;
+    /// The elements of a row.
+    int64_t size = 1;
+    bool isArray = false;
+  };
+
+  std::string function;
+  /// A Toy function's tensors, or a model's inputs.
+  std::vector<Argument> arguments;
+};
+
 /// A kernel that a query calls. It is asked for once the query is optimised,
 /// with a flag for each tensor of its result that says whether the query reads
 /// it. The others it need not write.
 struct KernelRecipe {
+  /// Of a kernel that is compiled already.
+  static KernelRecipe of(const KernelPtr &made) {
+    return {made->name, [made](const auto &) { return made->source; },
+            [made](const auto &) { return made; }};
+  }
+
   std::string name;
   /// A module of the function's own dialect, as text.
   std::function<Expected<std::string>(const std::vector<bool> &)> print;
   std::function<Expected<KernelPtr>(const std::vector<bool> &)> compile;
+  KernelOrigin origin;
 };
 
 /// By their names.

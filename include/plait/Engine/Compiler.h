@@ -5,6 +5,8 @@
 #include "plait/Plait.h"
 #include "plait/Runtime/Plan.h"
 
+#include <mutex>
+
 namespace plait::engine {
 
 class PlanFamily;
@@ -44,8 +46,21 @@ public:
 
   Expected<std::string> emit(frontend::BoundQuery query, Stage stage);
 
+  // For those who work on the IR between the optimiser and the lowering.
+
+  /// To be held while they do, since running queries use the context too.
+  std::unique_lock<std::recursive_mutex> lockContext();
+  std::optional<Error> optimize(frontend::BoundQuery &query);
+  /// Takes MLIR bytecode. The result lasts as that of `bind` does.
+  Expected<mlir::OwningOpRef<mlir::ModuleOp>> read(std::string_view bytecode);
+  /// Says that attributes of so many bytes have been made.
+  void addLoad(size_t bytes) { contextLoad += bytes; }
+
 private:
   class Context;
+
+  /// Readies the context for a statement that is about `load` bytes long.
+  void beginStatement(size_t load);
 
   Expected<std::shared_ptr<const runtime::Plan>>
   compileInto(PlanFamily *family, frontend::BoundQuery query, bool useCodeCache,

@@ -6,6 +6,7 @@ add_mlir_library(PlaitCompiler
   Origins.cpp
   PlanAssembler.cpp
   PlanFamily.cpp
+  Plugins.cpp
   Registration.cpp
   WordExpression.cpp
   WordPlan.cpp
@@ -13,8 +14,10 @@ add_mlir_library(PlaitCompiler
   DISABLE_INSTALL
   LINK_LIBS PUBLIC
   PlaitAITransforms
+  PlaitClusterTransforms
   PlaitFunctions
   PlaitJit
+  PlaitLayers
   PlaitOperateToLLVM
   PlaitOperateTransforms
   PlaitRelToOperate
@@ -22,3 +25,6 @@ add_mlir_library(PlaitCompiler
   PlaitRuntime
 )
 plait_compiler_library(PlaitCompiler Llvm)
+set_property(SOURCE Plugins.cpp APPEND PROPERTY
+  COMPILE_DEFINITIONS PLAIT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(PlaitCompiler PRIVATE ${CMAKE_DL_LIBS})

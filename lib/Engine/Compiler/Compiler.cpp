@@ -8,12 +8,14 @@
 #include "plait/Dialect/Operate/Transforms/Passes.h"
 #include "plait/Dialect/Rel/Transforms/Passes.h"
 #include "plait/Engine/Registration.h"
+#include "plait/Jit/PassFlags.h"
 #include "plait/Jit/Unit.h"
 #include "plait/Support/ForkGuard.h"
 #include "plait/Support/RecentCache.h"
 #include "plait/Support/Stopwatch.h"
 
 #include "mlir/IR/Verifier.h"
+#include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
 
 namespace plait::engine {
@@ -38,8 +40,10 @@ public:
     pushFilters.addPass(mlir::operate::createPushFiltersIntoScans());
     lower.addPass(mlir::operate::createConvertOperateToLLVM());
     for (mlir::PassManager *passes :
-         {&optimize, &convert, &pushFilters, &lower})
+         {&optimize, &convert, &pushFilters, &lower}) {
       passes->enableVerifier(jit::verifiesIr());
+      jit::applyPassFlags(*passes);
+    }
   }
 
   /// Runs one of the pass managers.
@@ -55,10 +59,21 @@ public:
     return firstError.value_or(Error("internal error: a pass failed"));
   }
 
+  Expected<mlir::OwningOpRef<mlir::ModuleOp>> read(std::string_view bytecode) {
+    firstError.reset();
+    if (auto module = mlir::parseSourceString<mlir::ModuleOp>(
+            bytecode, mlir::ParserConfig(&mlir)))
+      return module;
+    return Error(std::string("cannot read the bytecode: ") +
+                 (firstError ? firstError->what() : "it is damaged"));
+  }
+
   /// Takes a query to `rel`, to `operate`, or on to just before lowering.
   std::optional<Error> prepare(BoundQuery &query, Stage stage,
                                Explanation *explanation = nullptr) {
-    std::optional<Error> error = run(optimize, query);
+    std::optional<Error> error;
+    if (!std::exchange(query.isOptimized, true))
+      error = run(optimize, query);
     if (!error && explanation)
       drawOperators(*query.module, stage > Stage::Rel, *explanation);
     if (!error && stage >= Stage::Operate)
@@ -101,22 +116,41 @@ private:
 Compiler::Compiler() = default;
 Compiler::~Compiler() = default;
 
-Expected<frontend::BoundStatement>
-Compiler::bind(const frontend::StatementPtr &statement,
-               std::span<const Value> parameters,
-               frontend::Environment &environment) {
+void Compiler::beginStatement(size_t load) {
   // A context never frees an attribute, so now and then it is replaced.
   constexpr size_t kMostLoad = size_t{16} << 20;
   constexpr size_t kLoadOfStatement = size_t{16} << 10;
-  constexpr size_t kLoadOfCharacter = 32;
   if (!context || contextLoad > kMostLoad) {
     context.reset();
     const ForkGuard noFork;
     context = std::make_unique<Context>();
     contextLoad = 0;
   }
-  contextLoad +=
-      kLoadOfStatement + kLoadOfCharacter * frontend::textOf(*statement).size();
+  contextLoad += kLoadOfStatement + load;
+}
+
+std::unique_lock<std::recursive_mutex> Compiler::lockContext() {
+  return std::unique_lock(context->shared->mutex);
+}
+
+std::optional<Error> Compiler::optimize(BoundQuery &query) {
+  const auto lock = lockContext();
+  return context->prepare(query, Stage::Rel);
+}
+
+Expected<mlir::OwningOpRef<mlir::ModuleOp>>
+Compiler::read(std::string_view bytecode) {
+  beginStatement(bytecode.size());
+  const auto lock = lockContext();
+  return context->read(bytecode);
+}
+
+Expected<frontend::BoundStatement>
+Compiler::bind(const frontend::StatementPtr &statement,
+               std::span<const Value> parameters,
+               frontend::Environment &environment) {
+  constexpr size_t kLoadOfCharacter = 32;
+  beginStatement(kLoadOfCharacter * frontend::textOf(*statement).size());
   for (const Value &parameter : parameters)
     if (parameter.type().isString())
       contextLoad += parameter.datum().text().size();

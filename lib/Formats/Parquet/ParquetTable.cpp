@@ -20,7 +20,7 @@ namespace {
 
 class ParquetTable final : public FileTable {
 public:
-  explicit ParquetTable(std::vector<ParquetFile> opened);
+  ParquetTable(std::vector<ParquetFile> opened, Part part);
 
   const Schema &schema() const noexcept override { return fields; }
   double estimateRows() const noexcept override {
@@ -91,6 +91,7 @@ public:
     return true;
   }
 
+  bool canGoBack() const override { return true; }
   size_t file() const override { return table.positionOf(*group.file); }
 
   storage::Bounds bounds(size_t column) override {
@@ -188,7 +189,7 @@ private:
   uint64_t end = 0;
 };
 
-ParquetTable::ParquetTable(std::vector<ParquetFile> opened)
+ParquetTable::ParquetTable(std::vector<ParquetFile> opened, Part part)
     : files(std::move(opened)) {
   matchColumns();
   gathered = std::vector<Gathered>(fields.size());
@@ -196,10 +197,13 @@ ParquetTable::ParquetTable(std::vector<ParquetFile> opened)
     for (int index = 0; const uint64_t count : file.groupRows) {
       if (count > 0)
         groups.push_back({&file, index, count});
-      rows += count;
       ++index;
     }
   }
+  groups = std::vector(groups.begin() + part.begin(groups.size()),
+                       groups.begin() + part.end(groups.size()));
+  for (const RowGroup &group : groups)
+    rows += group.rows;
 }
 
 void ParquetTable::matchColumns() {
@@ -249,14 +253,20 @@ FileTable::SourceFactory ParquetTable::read(Extent extent,
 
 } // namespace
 
-std::shared_ptr<const FileTable> openParquet(std::vector<InputFile> inputs) {
+std::shared_ptr<const FileTable> openParquet(std::vector<InputFile> inputs,
+                                             Part part) {
   std::vector<ParquetFile> files;
   files.reserve(inputs.size());
   for (InputFile &input : inputs)
     files.emplace_back(std::move(input));
   tbb::parallel_for(size_t{0}, files.size(),
                     [&](size_t i) { files[i].readFooter(); });
-  return std::make_shared<ParquetTable>(std::move(files));
+  return std::make_shared<ParquetTable>(std::move(files), part);
+}
+
+std::optional<size_t> countRowGroups(const FileTable &table) {
+  const auto *parquet = dynamic_cast<const ParquetTable *>(&table);
+  return parquet ? std::optional(parquet->rowGroups().size()) : std::nullopt;
 }
 
 } // namespace plait::formats

@@ -92,6 +92,8 @@ struct BoundQuery {
   /// Each has an empty module of its name in `module`, for the compiler to
   /// fill.
   KernelRecipes kernels;
+  /// Whether it has been through the optimiser.
+  bool isOptimized = false;
 };
 
 struct CreateTable {
@@ -166,7 +168,7 @@ struct Set {
 using BoundStatement =
     std::variant<BoundQuery, CreateTable, CreateView, Insert, CopyTo, Update,
                  Delete, Truncate, AlterTable, CreateIndex, Drop, Set,
-                 CreateFunction, DropFunction>;
+                 CreateFunction, DropFunction, Load>;
 
 /// The query that is the statement, or gives it its rows; null if there is
 /// none.

@@ -1,6 +1,7 @@
 #include "plait/Catalog/Aggregate.h"
 #include "plait/Dialect/Rel/IR/Rel.h"
 
+#include "mlir/Bytecode/BytecodeImplementation.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Interfaces/FoldInterfaces.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -17,7 +18,32 @@ using sql::ColumnAttr;
 #define GET_ATTRDEF_CLASSES
 #include "plait/Dialect/Rel/IR/RelAttributes.cpp.inc"
 
+namespace {
+
+/// Leaves the literals of rows to `sql`, which does not write them as text.
+struct RowsBytecode final : BytecodeDialectInterface {
+  explicit RowsBytecode(Dialect *dialect) : BytecodeDialectInterface(dialect) {}
+
+  LogicalResult writeAttribute(Attribute attribute,
+                               DialectBytecodeWriter &writer) const override {
+    const auto rows = dyn_cast<RowsAttr>(attribute);
+    if (rows)
+      writer.writeAttributes(rows.getValue());
+    return success(rows != nullptr);
+  }
+
+  Attribute readAttribute(DialectBytecodeReader &reader) const override {
+    SmallVector<sql::LiteralsAttr> rows;
+    return failed(reader.readAttributes(rows))
+               ? Attribute()
+               : RowsAttr::get(getContext(), rows);
+  }
+};
+
+} // namespace
+
 void RelDialect::initialize() {
+  addInterfaces<RowsBytecode>();
   addTypes<RelationType>();
   addAttributes<
 #define GET_ATTRDEF_LIST

@@ -2,6 +2,7 @@
 #include "plait/Catalog/ConstantContext.h"
 #include "plait/Dialect/Sql/IR/Sql.h"
 
+#include "mlir/Bytecode/BytecodeImplementation.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -28,7 +29,56 @@ llvm::hash_code plait::hash_value(const IntegerRange &range) {
                             static_cast<int64_t>(range.max));
 }
 
+namespace {
+
+/// Literals keep their very bytes. All else goes into bytecode as its text.
+struct LiteralBytecode final : BytecodeDialectInterface {
+  enum Code : uint8_t { Null, NotNull, List };
+
+  explicit LiteralBytecode(Dialect *dialect)
+      : BytecodeDialectInterface(dialect) {}
+
+  LogicalResult writeAttribute(Attribute attribute,
+                               DialectBytecodeWriter &writer) const override {
+    if (const auto list = dyn_cast<LiteralsAttr>(attribute)) {
+      writer.writeVarInt(List);
+      writer.writeAttributes(list.getValue());
+      return success();
+    }
+    const auto literal = dyn_cast<LiteralAttr>(attribute);
+    if (!literal)
+      return failure();
+    writer.writeVarInt(literal.getNull() ? Null : NotNull);
+    writer.writeType(literal.getType());
+    writer.writeOwnedString(literal.getBytes());
+    return success();
+  }
+
+  Attribute readAttribute(DialectBytecodeReader &reader) const override {
+    uint64_t code = 0;
+    if (failed(reader.readVarInt(code)))
+      return {};
+    if (SmallVector<LiteralAttr> list; code == List)
+      return failed(reader.readAttributes(list))
+                 ? Attribute()
+                 : LiteralsAttr::get(getContext(), list);
+    sql::ValueType type;
+    StringRef bytes;
+    if (failed(reader.readType(type)) || failed(reader.readString(bytes)))
+      return {};
+    if (code != Null && !type.getLogical().isString() &&
+        bytes.size() != sizeof(Datum)) {
+      reader.emitError() << "a literal of " << type << " has the wrong size";
+      return {};
+    }
+    return LiteralAttr::get(getContext(), type, code == Null, bytes);
+  }
+};
+
+} // namespace
+
 void SqlDialect::initialize() {
+  addInterfaces<LiteralBytecode>();
   addTypes<ValueType>();
   addAttributes<
 #define GET_ATTRDEF_LIST

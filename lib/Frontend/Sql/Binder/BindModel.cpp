@@ -262,8 +262,13 @@ Scalar Binder::bindModelCall(const ast::Call &call, const Expr &expr,
     arguments.push_back(typeOf(values.front()).isSequence()
                             ? filler.passArray(input, values.front(), reliance)
                             : filler.passScalars(input, values, reliance));
-  return invoke((*row)->call(std::move(arguments)), resultType(**row),
-                filler.inputs, filler.lengths);
+  KernelRecipe recipe = (*row)->call(arguments);
+  recipe.origin.function = name;
+  for (const auto [argument, size] : llvm::zip(arguments, sizes))
+    recipe.origin.arguments.push_back(
+        {argument.element, size, argument.isArray});
+  return invoke(std::move(recipe), resultType(**row), filler.inputs,
+                filler.lengths);
 }
 
 } // namespace plait::frontend

@@ -80,6 +80,8 @@ LogicalType resultType(ScalarBuilder &b, const TensorSlot &slot,
 }
 
 std::string spell(const TensorSlot &slot) {
+  if (slot.shape && slot.shape->empty())
+    return "DOUBLE";
   if (slot.fields.empty())
     return "tensor" +
            (slot.shape ? llvm::interleaved(*slot.shape, ", ", "<", ">").str()
@@ -253,9 +255,13 @@ Scalar Binder::bindToyCall(const ast::Call &call, const Expr &expr,
     return scalars.fail(inQuotes(function.name) +
                         " prints, which a function in a query cannot do");
   ArrayRef<TensorShape> results = (*kernel)->results;
-  const KernelPtr made = *kernel;
-  return invoke({made->name, [made](const auto &) { return made->source; },
-                 [made](const auto &) { return made; }},
+  KernelRecipe recipe = KernelRecipe::of(*kernel);
+  recipe.origin.function = call.name;
+  for (const auto &[shape, isSingle] : shapes)
+    recipe.origin.arguments.push_back({isSingle ? TypeId::Real : TypeId::Double,
+                                       mlir::ShapedType::getNumElements(shape),
+                                       !shape.empty()});
+  return invoke(std::move(recipe),
                 resultType(scalars, *function.result, results), inputs,
                 lengths);
 }

@@ -1,0 +1,226 @@
+"""Runs the fragments of a query as Dask tasks. The engine has planned them all."""
+
+import queue
+import threading
+import uuid
+import weakref
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import distributed
+import pyarrow
+
+import plait
+from plait import _core
+from plait._core import Error
+
+POLL_SECONDS = 0.05
+# Dask needs the rest for the rows that wait between fragments.
+ENGINE_SHARE_OF_MEMORY = 0.5
+
+# The worker's address, rows given, rows sent, bytes sent and seconds.
+type Report = tuple[str, int, int, int, float]
+# A part's rows, by bucket.
+type Output = tuple[list[pyarrow.Table], Report | None]
+type Future = distributed.Future[Any]
+
+
+class Scheduler:
+    """The client's end. Its methods are those of `plait::cluster::Scheduler`."""
+
+    def __init__(self, client: object) -> None:
+        if not isinstance(client, distributed.Client) or client.asynchronous:
+            raise Error(
+                f"cluster must be a blocking distributed.Client, not {client!r}"
+            )
+        self._client: Any = client
+        try:
+            self._client.run(_check_version, plait.__version__)
+        except Error:
+            raise
+        except Exception as failure:
+            raise Error(f"the workers cannot run Plait: {failure!r}") from failure
+
+    def count_workers(self) -> int:
+        return len(self._client.nthreads())
+
+    def run(
+        self,
+        job: "list[_core.Fragment]",
+        is_cancelled: Callable[[], bool],
+        report: bool,
+    ) -> tuple[object, list[list[Report]]]:
+        results, reports = self._submit(job, report)
+        wanted = results + [future for parts in reports for future in parts]
+        try:
+            _wait(wanted, is_cancelled)
+            tables = [buckets[0] for buckets, _ in self._client.gather(results)]
+            return _stream(tables), self._client.gather(reports)
+        finally:
+            # Dask then forgets every task of the job, which stops those that run.
+            for future in wanted:
+                future.release()
+
+    def _submit(
+        self, job: "list[_core.Fragment]", report: bool
+    ) -> tuple[list[Future], list[list[Future]]]:
+        """Gives the last fragment's outputs. No other is kept longer than needed."""
+        workers = sorted(self._client.nthreads())
+        token = uuid.uuid4().hex
+
+        def task(name: str, part: int, *call: object) -> Any:
+            # A part prefers one worker, whose cache then has its share of a file.
+            return self._client.submit(
+                *call,
+                key=f"plait-{name}-{token}-{part}",
+                workers=workers[part % len(workers)] if workers else None,
+                allow_other_workers=bool(workers),
+            )
+
+        outputs: list[list[Future]] = []
+        reports: list[list[Future]] = []
+        pieces: list[list[list[Future]]] = []
+        for number, (bytecode, parts, buckets, ready) in enumerate(job, 1):
+            name = f"fragment{number}"
+            if ready:
+                outputs.append([task(name, 0, _hold, _tables(ready))])
+            else:
+                code = (
+                    task(f"code{number}", 0, bytes, bytecode)
+                    if _is_large(bytecode)
+                    else bytecode
+                )
+                run = (_run_part, plait.__version__, code)
+                inputs = [
+                    [[pieces[f][p][b] for f, p, b in one] for one in own]
+                    for own in parts
+                ]
+                outputs.append(
+                    [task(name, i, *run, i, own) for i, own in enumerate(inputs)]
+                )
+            # A task for each bucket, so that a reader fetches only its own.
+            pieces.append(
+                [
+                    [
+                        task(f"{name}-bucket{b}", i, _bucket, output, b)
+                        for b in range(buckets)
+                    ]
+                    if buckets > 1
+                    else [output]
+                    for i, output in enumerate(outputs[-1])
+                ]
+            )
+            if report:
+                own = [] if ready else outputs[-1]
+                reports.append(
+                    [task(f"report{number}", i, _report, o) for i, o in enumerate(own)]
+                )
+        return outputs[-1], reports
+
+
+def _is_large(bytecode: bytes) -> bool:
+    """Whether it holds a model that should pass through the scheduler only once."""
+    return len(bytecode) > 100_000
+
+
+def _wait(futures: list[Future], is_cancelled: Callable[[], bool]) -> None:
+    """Raises the first error as soon as there is one."""
+    done: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    for future in futures:
+        future.add_done_callback(done.put)  # type: ignore[no-untyped-call]
+    waiting = len(futures)
+    while waiting:
+        if is_cancelled():
+            raise Error("cancelled")
+        with suppress(queue.Empty):
+            ended = done.get(timeout=POLL_SECONDS)
+            waiting -= 1
+            if ended.status != "finished":
+                ended.result()
+
+
+@dataclass
+class _Exported:
+    capsule: object
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self.capsule
+
+
+def _tables(capsules: list[object]) -> list[pyarrow.Table]:
+    read = pyarrow.RecordBatchReader.from_stream
+    return [read(_Exported(capsule)).read_all() for capsule in capsules]
+
+
+def _stream(tables: list[pyarrow.Table]) -> object:
+    return pyarrow.concat_tables(tables).__arrow_c_stream__() if tables else None
+
+
+# What follows runs on the workers.
+
+_engines: weakref.WeakKeyDictionary[Any, _core.Worker] = weakref.WeakKeyDictionary()
+_engines_lock = threading.Lock()
+
+
+def _hold(buckets: list[pyarrow.Table]) -> Output:
+    return buckets, None
+
+
+def _bucket(output: Output, bucket: int) -> Output:
+    return [output[0][bucket]], None
+
+
+def _report(output: Output) -> Report | None:
+    return output[1]
+
+
+def _check_version(wanted: str) -> None:
+    if plait.__version__ != wanted:
+        raise Error(
+            f"a worker has Plait version {plait.__version__}, and the client {wanted}"
+        )
+
+
+def _engine_of(worker: Any) -> _core.Worker:
+    with _engines_lock:
+        if worker not in _engines:
+            memory = int(
+                (worker.memory_manager.memory_limit or 0) * ENGINE_SHARE_OF_MEMORY
+            )
+            _engines[worker] = _core.Worker(
+                worker.state.nthreads,
+                f"{memory}B" if memory else "",
+                worker.local_directory,
+            )
+        return _engines[worker]
+
+
+def _run_part(
+    version: str, bytecode: bytes, part: int, inputs: list[list[Output]]
+) -> Output:
+    _check_version(version)
+    worker: Any = distributed.get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+    stop, ended, stopped = _core.Stop(), threading.Event(), threading.Event()
+
+    # Dask only marks a running task that nobody wants, and leaves it to run.
+    def watch() -> None:
+        while not ended.wait(POLL_SECONDS):
+            if task.state == "cancelled" or worker.status.name in ("closing", "closed"):
+                stopped.set()
+                stop.request()
+
+    threading.Thread(target=watch, daemon=True).start()
+    streams = [_stream([buckets[0] for buckets, _ in pieces]) for pieces in inputs]
+    try:
+        capsules, figures = _engine_of(worker).run(bytecode, part, streams, stop)
+    except Error:
+        if stopped.is_set():
+            # After the loss of another worker, Dask may want it again.
+            raise distributed.Reschedule from None
+        raise
+    finally:
+        ended.set()
+    return _tables(capsules), (worker.address, *figures)
