@@ -27,17 +27,14 @@ else()
 endif()
 install(TARGETS Plait DESTINATION lib)
 
-# Plait.h and all that it includes.
+# The interfaces for programs and for plugins, and the dialects with their passes.
 set(headers ${PROJECT_SOURCE_DIR}/include/plait)
-install(FILES ${headers}/Plait.h ${headers}/Model.h DESTINATION include/plait)
-install(FILES ${headers}/Catalog/CustomKernel.h ${headers}/Catalog/ModelArray.h
-  DESTINATION include/plait/Catalog)
-install(FILES
-  ${headers}/Support/Datum.h
-  ${headers}/Support/Error.h
-  ${headers}/Support/LogicalType.h
-  ${headers}/Support/Value.h
-  DESTINATION include/plait/Support)
+install(FILES ${headers}/Plait.h ${headers}/Model.h ${headers}/Plugin.h
+  DESTINATION include/plait)
+install(DIRECTORY ${headers}/Catalog ${headers}/Conversion ${headers}/Dialect
+  ${headers}/Support ${PROJECT_BINARY_DIR}/include/plait/
+  DESTINATION include/plait
+  FILES_MATCHING PATTERN *.h PATTERN *.h.inc PATTERN *.td PATTERN CMakeFiles EXCLUDE)
 
 find_library(PLAIT_CXX_RUNTIME ${PLAIT_CXX_RUNTIME_NAME} REQUIRED)
 configure_package_config_file(cmake/PlaitConfig.cmake.in PlaitConfig.cmake

@@ -1,10 +1,12 @@
 #include "Namespace.h"
 
 #include "plait/Engine/ModelFunction.h"
+#include "plait/Engine/Plugins.h"
 #include "plait/Engine/Toy.h"
 #include "plait/Support/Nested.h"
 #include "plait/Support/Text.h"
 
+#include <filesystem>
 #include <format>
 
 namespace plait::engine {
@@ -41,7 +43,7 @@ static TensorFunctionPtr loadToy(const FunctionDefinition &definition,
   return found;
 }
 
-static UserFunctionPtr load(const frontend::CreateFunction &statement) {
+static UserFunctionPtr read(const frontend::CreateFunction &statement) {
   const auto &[text, location] = statement.source;
   const std::string &name = statement.name.text;
   const auto function = std::make_shared<UserFunction>();
@@ -80,7 +82,7 @@ void UserFunctions::create(const frontend::CreateFunction &statement) {
   if (find(name.text) && statement.onConflict == frontend::OnConflict::Fail)
     throw Error(std::format("function \"{}\" already exists", name.text),
                 name.location);
-  functions.insert_or_assign(foldCase(name.text), load(statement));
+  functions.insert_or_assign(foldCase(name.text), read(statement));
 }
 
 void UserFunctions::define(FunctionDefinition definition) {
@@ -104,6 +106,35 @@ void UserFunctions::drop(const frontend::DropFunction &statement) {
                   location);
   for (const frontend::Name &name : statement.names)
     functions.erase(foldCase(name.text));
+}
+
+void UserFunctions::load(const frontend::Load &statement) {
+  const auto refusal = [&](const std::string &reason) {
+    return Error(std::format("cannot load {}: {}",
+                             printable(statement.path.text), reason),
+                 statement.path.location);
+  };
+  // A full path also keeps the loader from searching its own folders.
+  std::error_code failure;
+  const std::string path =
+      std::filesystem::canonical(statement.path.text, failure);
+  if (failure)
+    throw refusal(failure.message());
+  std::set<std::string> seen;
+  auto loaded = loadPlugin(path, [&](const TensorFunction &function) {
+    const UserFunctionPtr other = find(function.name);
+    std::optional<Error> clash;
+    if ((other && other->definition.origin != path) ||
+        !seen.insert(foldCase(function.name)).second)
+      clash.emplace(std::format("function \"{}\" already exists",
+                                printable(function.name)));
+    return clash;
+  });
+  if (!loaded)
+    throw refusal(loaded.error().what());
+  for (const TensorFunctionPtr &function : *loaded)
+    functions[foldCase(function->name)] = std::make_shared<const UserFunction>(
+        FunctionDefinition{.name = function->name, .origin = path}, function);
 }
 
 std::optional<int64_t> StatementEnvironment::firstLength(const Table &table,

@@ -19,6 +19,8 @@ public:
   /// Makes, or replaces, a function from another's `definition`.
   void define(FunctionDefinition definition);
   void drop(const frontend::DropFunction &statement);
+  /// A plugin's function has its path for an origin, and no source.
+  void load(const frontend::Load &statement);
 
 private:
   /// By their names in folded case.

@@ -1,5 +1,6 @@
 add_mlir_library(PlaitJit
   Jit.cpp
+  PassFlags.cpp
   Target.cpp
   Unit.cpp
 

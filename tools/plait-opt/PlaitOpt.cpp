@@ -2,10 +2,8 @@
 
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
-#include "mlir/Transforms/Passes.h"
 
 int main(int argc, char **argv) {
-  mlir::registerTransformsPasses();
   plait::registerPasses();
   mlir::DialectRegistry registry;
   plait::registerDialects(registry);

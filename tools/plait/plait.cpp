@@ -1,4 +1,6 @@
 #include "Session.h"
+#include "plait/Engine/Registration.h"
+#include "plait/Jit/PassFlags.h"
 
 #include <CLI/CLI.hpp>
 
@@ -44,7 +46,25 @@ void declareOptions(CLI::App &app, Arguments &arguments) {
                  "Print the last statement's code instead of running it")
       ->check(CLI::IsMember(stages()));
   app.footer("Without SQL or a script, plait reads stdin; on a terminal it is "
-             "a shell.");
+             "a shell.\nIt also takes MLIR's flags for watching passes, such "
+             "as --mlir-print-ir-after-all and --mlir-timing.");
+  app.allow_extras();
+}
+
+/// Takes the words that are no options of ours. Null if there are none.
+std::unique_ptr<jit::PassFlags> watchPasses(const CLI::App &app) {
+  std::vector<std::string> words = app.remaining();
+  std::erase(words, "--");
+  if (words.empty())
+    return nullptr;
+  for (const std::string &word : words)
+    if (!word.starts_with("--mlir-"))
+      throw CLI::ExtrasError({word});
+  registerPasses();
+  auto flags = std::make_unique<jit::PassFlags>();
+  if (std::optional<Error> error = flags->parse(words))
+    throw Error(*error);
+  return flags;
 }
 
 void runInput(Session &session, const Arguments &arguments) {
@@ -97,6 +117,7 @@ int main(int argc, char **argv) try {
   } catch (const CLI::Success &request) {
     return app.exit(request);
   }
+  const auto passFlags = watchPasses(app);
   return run(arguments);
 } catch (const std::exception &error) {
   printError(error.what() + std::string("\nplait --help lists the options."));

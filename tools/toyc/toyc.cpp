@@ -1,4 +1,6 @@
+#include "plait/Engine/Registration.h"
 #include "plait/Engine/Toy.h"
+#include "plait/Jit/PassFlags.h"
 
 #include "llvm/Support/CommandLine.h"
 
@@ -63,10 +65,15 @@ std::optional<plait::Error> process(const Options &options) {
 
 int main(int argc, char **argv) {
   Options options;
+  plait::registerPasses();
+  plait::jit::PassFlags passFlags;
   cl::HideUnrelatedOptions(options.category);
+  for (const char *shown : {"mlir-print-ir-after-all", "mlir-timing"})
+    cl::getRegisteredOptions()[shown]->setHiddenFlag(cl::NotHidden);
   if (!cl::ParseCommandLineOptions(argc, argv, "Compiles and runs Toy\n",
                                    &llvm::errs()))
     return kUsageError;
+  passFlags.start();
   std::optional<plait::Error> error = process(options);
   if (!error && (std::fflush(stdout) != 0 || std::ferror(stdout) != 0))
     error.emplace("cannot write the output");

@@ -12,7 +12,8 @@ void registerDialects(mlir::DialectRegistry &registry);
 /// Toy, and all below it. A query's context does without them.
 void registerTensorDialects(mlir::DialectRegistry &registry);
 
-/// Gives our passes and pipelines their command-line names.
+/// Gives our passes and pipelines, and MLIR's general ones, their command-line
+/// names.
 void registerPasses();
 
 } // namespace plait

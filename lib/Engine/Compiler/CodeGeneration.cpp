@@ -2,9 +2,11 @@
 
 #include "plait/Catalog/Generic.h"
 #include "plait/Jit/Jit.h"
+#include "plait/Jit/PassFlags.h"
 #include "plait/Support/ForkGuard.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Support/Timing.h"
 
 #include <oneapi/tbb/task_group.h>
 
@@ -70,6 +72,7 @@ jit::Level levelFor(mlir::ModuleOp module, uint64_t rows) {
 Expected<jit::Unit> lowerToUnit(RunOp run, mlir::SymbolTable &functions,
                                 mlir::operate::Bindings &bindings,
                                 const mlir::operate::Section &section = {}) {
+  const mlir::TimingScope timing = jit::timeStep("convert-operate-to-llvm");
   mlir::OwningOpRef<mlir::ModuleOp> module =
       mlir::ModuleOp::create(run.getLoc());
   auto lowered = mlir::operate::lowerPipeline(run, functions, *module, section);
@@ -95,6 +98,7 @@ std::optional<Error> findFunction(const jit::LoadedCode &code,
 
 std::optional<Error> compileUnit(jit::Unit unit, bool useCache, bool merges,
                                  PipelineCode &code) {
+  const mlir::TimingScope timing = jit::timeStep("LLVM");
   Expected<std::unique_ptr<jit::Jit>> &jit = processJit();
   if (!jit)
     return jit.error();

@@ -1,6 +1,7 @@
 #include "Kernels.h"
 
 #include "plait/Dialect/Sql/IR/Invoke.h"
+#include "plait/Engine/Plugins.h"
 #include "plait/Engine/Registration.h"
 
 #include "mlir/Parser/Parser.h"
@@ -59,6 +60,7 @@ std::optional<Error> showKernels(frontend::BoundQuery &query) {
   for (const auto &[module, recipe, isRead] : findCallees(query)) {
     mlir::DialectRegistry registry;
     registerTensorDialects(registry);
+    registerPluginDialects(registry);
     query.module->getContext()->appendDialectRegistry(registry);
     Expected<std::string> text = recipe->print(isRead);
     if (std::optional<Error> error = text ? fill(module, *text) : text.error())

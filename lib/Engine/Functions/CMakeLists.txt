@@ -2,6 +2,7 @@ add_mlir_library(PlaitFunctions
   KernelCompilation.cpp
   LoadedKernel.cpp
   MapKernel.cpp
+  PluginFunctions.cpp
   Toy.cpp
   ToyCompilation.cpp
 

@@ -1,52 +1,33 @@
 #include "plait/Engine/Toy.h"
 
+#include "CachingFunction.h"
 #include "ToyCompilation.h"
-#include "plait/Dialect/Toy/IR/Shapes.h"
 #include "plait/Engine/LoadedKernel.h"
 #include "plait/Jit/Unit.h"
-#include "plait/Support/ForkGuard.h"
-#include "plait/Support/RecentCache.h"
 #include "plait/Support/Text.h"
 
 #include "llvm/Support/MemoryBuffer.h"
 
-#include <mutex>
-
 namespace plait::engine {
 namespace {
 
-class ToyFunction final : public TensorFunction {
+class ToyFunction final : public CachingFunction {
 public:
   explicit ToyFunction(std::shared_ptr<const ToySource> source)
       : source(std::move(source)) {}
 
-  Expected<KernelPtr> specialize(std::span<const TensorArgument> tensors,
-                                 Caller caller) const override {
-    std::string key = std::to_string(static_cast<int>(caller));
-    for (const TensorArgument &tensor : tensors)
-      key += mlir::toy::spell(tensor.shape) + (tensor.isSingle ? "f" : "d");
-    const ForkGuard noFork;
-    const std::scoped_lock lock(mutex);
-    if (const KernelPtr *cached = kernels.find(key))
-      return *cached;
-
+private:
+  Expected<KernelPtr> compile(std::span<const TensorArgument> tensors,
+                              Caller caller) const override {
     ToyCompilation compilation(*source);
     compilation.enter(name, tensors, caller);
     compilation.specialize();
     compilation.lowerToAffine(/*optimize=*/true);
     compilation.lowerToLlvm(/*manyRows=*/caller != Caller::OneRow);
-    Expected<KernelPtr> kernel = compilation.finish();
-    if (kernel)
-      kernels.insert(key, *kernel, 1);
-    return kernel;
+    return compilation.finish();
   }
 
-private:
-  static constexpr size_t kMostKernels = 32;
-
   std::shared_ptr<const ToySource> source;
-  mutable std::mutex mutex;
-  mutable RecentCache<KernelPtr> kernels{kMostKernels};
 };
 
 std::vector<TensorSlot>

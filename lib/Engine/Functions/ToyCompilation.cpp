@@ -1,5 +1,6 @@
 #include "ToyCompilation.h"
 
+#include "CachingFunction.h"
 #include "plait/Catalog/KernelAbi.h"
 #include "plait/Conversion/TensorPasses.h"
 #include "plait/Dialect/Toy/IR/Shapes.h"
@@ -9,8 +10,6 @@
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Transforms/Passes.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/xxhash.h"
 
 #include <format>
 
@@ -71,13 +70,10 @@ void ToyCompilation::enter(const std::string &function,
   if (error)
     return;
   llvm::SmallVector<mlir::Type> types;
-  std::string identity = source.text;
   isInQuery = caller == Caller::Query;
-  for (const TensorArgument &tensor : tensors) {
+  for (const TensorArgument &tensor : tensors)
     types.push_back(ir::tensorType(&context, tensor.shape));
-    identity += ir::spell(tensor.shape) + (tensor.isSingle ? "f" : "d");
-  }
-  kernel.name = function + "." + llvm::utohexstr(llvm::xxh3_64bits(identity));
+  kernel.name = kernelName(function, source.text, tensors);
   toy::addEntry(*generated.module, kernel.name, function, types);
   auto entry = generated.module->lookupSymbol<ir::FuncOp>(kernel.name);
   for (const auto [i, tensor] : llvm::enumerate(tensors))

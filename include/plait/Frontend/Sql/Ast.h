@@ -432,7 +432,7 @@ namespace plait::frontend {
 struct Statement {
   std::variant<const ast::Query *, ast::Create, ast::Insert, ast::CopyTo,
                ast::Change, ast::Alter, Drop, Truncate, ast::Set,
-               CreateFunction, DropFunction>
+               CreateFunction, DropFunction, Load>
       node;
   SourceLocation location;
   std::string text;

@@ -49,7 +49,7 @@ struct Truncate {
   std::vector<Name> tables;
 };
 
-// These two statements need no binding.
+// These statements need no binding.
 
 struct CreateFunction {
   Name name;
@@ -62,6 +62,11 @@ struct CreateFunction {
 struct DropFunction {
   std::vector<Name> names;
   bool ifExists = false;
+};
+
+struct Load {
+  /// Of a plugin.
+  Name path;
 };
 
 } // namespace plait::frontend

@@ -48,6 +48,8 @@ Expected<BoundStatement> Binder::bindStatement(const StatementPtr &statement) {
     bound = *function;
   } else if (const auto *functions = std::get_if<DropFunction>(&node)) {
     bound = *functions;
+  } else if (const auto *load = std::get_if<Load>(&node)) {
+    bound = *load;
   } else if (const auto *change = std::get_if<ast::Change>(&node)) {
     bound = bindChange(*change);
   } else if (const auto *alter = std::get_if<ast::Alter>(&node)) {

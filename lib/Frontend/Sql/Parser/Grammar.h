@@ -45,6 +45,7 @@ private:
   bool atCreateFunction() const;
   CreateFunction parseCreateFunction();
   DropFunction parseDropFunction();
+  Load parseLoad();
   ast::Exprs parseArgumentList(ast::Call &call);
   ast::Set parseSet();
   bool parseTableOrView(std::string_view verb);

@@ -43,6 +43,13 @@ DropFunction Grammar::parseDropFunction() {
   return drop;
 }
 
+Load Grammar::parseLoad() {
+  if (peek().kind != Token::String)
+    failExpecting("a plugin's path in single quotes");
+  const SourceLocation location = peek().location;
+  return {{take().value, location}};
+}
+
 /// Any may be spread, and the last may be named.
 ast::Exprs Grammar::parseArgumentList(ast::Call &call) {
   ast::Exprs arguments;

@@ -45,6 +45,8 @@ void Grammar::parseStatement() {
     statement.node = parseCreateFunction();
   else if (accept("drop function"))
     statement.node = parseDropFunction();
+  else if (accept("load"))
+    statement.node = parseLoad();
   else if ((peek(1).is("index") || peek(1).is("unique")) && accept("create"))
     statement.node = parseCreateIndex();
   else if (accept("create"))
