@@ -1,4 +1,4 @@
-"""Times large queries under a memory limit beside DuckDB 2.0, and checks the answers."""
+"""Times large queries under a memory limit beside DuckDB 2.0, checking answers."""
 
 import argparse
 import math

@@ -202,6 +202,7 @@ void Execution::advance() {
 void Execution::start(const Plan::Pipeline &pipeline) {
   Adaptation adaptation;
   std::vector<const HashJoin *> joins;
+  joins.reserve(pipeline.inputs.size());
   for (const size_t input : pipeline.inputs)
     joins.push_back(dynamic_cast<HashJoin *>(&finishedState(input)));
   std::unique_ptr<Scan> source = openSource(pipeline);

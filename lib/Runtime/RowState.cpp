@@ -104,9 +104,9 @@ std::unique_ptr<Share> RowState::createShare() {
   return std::make_unique<RowShare>(query, shape);
 }
 
-void RowState::borrowStrings(std::shared_ptr<const void> owner) {
+void RowState::borrowStrings(const std::shared_ptr<const void> &owner) {
   if (!shape.strings.empty())
-    strings->borrowed.push_back(std::move(owner));
+    strings->borrowed.push_back(owner);
 }
 
 std::vector<RowBlock> RowState::joinShares(size_t extraBytesPerRow) {

@@ -25,8 +25,11 @@ void SortShare::consume(size_t count) {
   if (heldRows() >= kBatchSize && heldRows() / 2 > needed)
     dropLateRows();
   if (query.shouldSpill(heldBytes + scratchBytes(),
-                        query.workerCount() * scratchBytes()))
+                        query.workerCount() * scratchBytes())) {
     spill();
+    // The run's records split the gaps that its rows left, which would pile up.
+    query.releaseSlack();
+  }
 }
 
 void SortShare::hold(size_t begin, size_t end) {

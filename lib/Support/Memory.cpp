@@ -37,9 +37,10 @@ size_t footprint(size_t size) {
 
 } // namespace
 
-MemoryAccount::MemoryAccount(std::shared_ptr<MemoryAccount> above)
-    : parent(std::move(above)),
-      spare(parent ? parent->spare : std::make_shared<SparePages>()) {}
+MemoryAccount::MemoryAccount(std::shared_ptr<MemoryAccount> parent)
+    : parent(std::move(parent)),
+      spare(this->parent ? this->parent->spare
+                         : std::make_shared<SparePages>()) {}
 
 MemoryAccount::~MemoryAccount() = default;
 

@@ -4,6 +4,7 @@
 #include "plait/Support/Platform.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -54,7 +55,7 @@ void *SpillSpace::allocate(size_t bytes) {
 }
 
 SpillSpace::Files::iterator
-SpillSpace::addFile(size_t bytes, std::unique_lock<std::mutex> &lock) {
+SpillSpace::addFile(size_t bytes, std::unique_lock<ForkSafeMutex> &lock) {
   startWatcher();
   const size_t before = onDisk;
   lock.unlock();
@@ -67,6 +68,7 @@ SpillSpace::addFile(size_t bytes, std::unique_lock<std::mutex> &lock) {
                             directory, failure.code().message()));
   }
   lock.lock();
+  owner = getpid();
   onDisk += bytes;
   return files.emplace(static_cast<std::byte *>(start), File{bytes}).first;
 }
@@ -119,6 +121,8 @@ void SpillSpace::watch() {
 
 SpillSpace::Watch::Watch(SpillSpace &space) : space(space) {
   const std::scoped_lock lock(space.mutex);
+  if (!space.files.empty() && space.owner != getpid())
+    throw Error("a forked process cannot go on with a query that has spilled");
   space.watched = true;
   if (!space.files.empty())
     space.startWatcher();

@@ -1,6 +1,7 @@
 """Under a tiny memory_limit, queries spill and give the answers they give without."""
 
 import contextlib
+import os
 import random
 import re
 import resource
@@ -38,6 +39,8 @@ GROUPINGS = [
     "SELECT k, array_agg(s)::text, array_agg(i)::text FROM t GROUP BY k",
     "SELECT k % 9973, string_agg(s, ',' ORDER BY i DESC), mode(s) FROM t GROUP BY 1",
     "SELECT k, median(i), quantile_disc(s, 0.3) FROM t GROUP BY k",
+    "SELECT k % 5003, first(s), array_agg(i)::text, median(d), count(DISTINCT s), "
+    "mode(few) FROM t GROUP BY 1",
     "SELECT k, s, sum(i) FROM t GROUP BY ROLLUP (k, s)",
     "SELECT i % 30000, sum(i), avg(i), max(i::text || repeat('z', 40)) "
     "FROM range(200000) r(i) GROUP BY 1",
@@ -132,23 +135,35 @@ def in_any_order(table):
     return table.sort_by([(name, "ascending") for name in table.column_names])
 
 
-def spills(con, query):
-    lines = con.sql(f"EXPLAIN ANALYZE {query}").fetchall()
-    return lines[-1][0].startswith("Spilled")
-
-
 @pytest.mark.parametrize("query", GROUPINGS + JOINS + IN_ORDER)
-def test_spilling_changes_no_answer(connect, roomy, query):
+def test_spilling_changes_no_answer(connect, roomy, tmp_path, query):
     seeded = random.Random(query)
     kilobytes = 40_000 if "RECURSIVE" in query else seeded.randint(3000, 6000)
     con = connect(f"{kilobytes}kB", threads=seeded.choice([1, 2, 2, 3]))
+    con.sql(f"SET temp_directory = '{tmp_path}/spills'")
     arrange = by_position if query in IN_ORDER else in_any_order
     assert arrange(con.sql(query).arrow()) == arrange(roomy.sql(query).arrow())
-    assert spills(con, query)
+    assert (tmp_path / "spills").exists()
 
 
-def test_what_fits_does_not_spill(roomy):
-    assert not any(spills(roomy, q) for q in (GROUPINGS[0], JOINS[1], IN_ORDER[0]))
+@pytest.mark.parametrize("query", [GROUPINGS[0], JOINS[1], IN_ORDER[0]])
+def test_explain_analyze_tells_of_spilling(connect, roomy, query):
+    def last_line(con):
+        return con.sql(f"EXPLAIN ANALYZE {query}").fetchall()[-1][0]
+
+    assert re.fullmatch(r"Spilled [\d.]+ MB", last_line(connect("5MB")))
+    assert "Spilled" not in last_line(roomy)
+
+
+def test_changes_that_join_keep_the_order_of_rows(connect):
+    def changed(limit):
+        con = connect(limit)
+        con.sql("CREATE TABLE u AS SELECT i, k FROM t")
+        con.sql("UPDATE u SET k = length(t.s || t.l::text) FROM t WHERE u.k = t.i")
+        con.sql("DELETE FROM u USING t WHERE u.i = t.k AND t.s > u.k::text")
+        return con.sql("FROM u").arrow()
+
+    assert changed("10MB") == changed("1GB")
 
 
 def test_tpch_under_a_tiny_limit():
@@ -236,7 +251,8 @@ def test_no_spill_file_outlives_its_statement(connect, tmp_path, ending):
     with contextlib.nullcontext() if ending == "success" else raises:
         con.sql(ENDLESS_SORT if ending == "cancelled" else query)
     assert folder.stat().st_mode & 0o777 == 0o700
-    assert not spill_files(folder) and not list(folder.iterdir())
+    assert not spill_files(folder)
+    assert not list(folder.iterdir())
 
 
 @needs_proc
@@ -246,8 +262,24 @@ def test_spill_files_have_no_name_for_a_kill_to_leave(build, tmp_path):
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         files = wait_for_spill(tmp_path, process.pid)
         process.send_signal(signal.SIGKILL)
-    assert files and all(name.endswith("(deleted)") for name in files)
+    assert files
+    assert all(name.endswith("(deleted)") for name in files)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_child_cannot_disturb_a_stream_that_has_spilled(connect, roomy):
+    query = "SELECT a.i, b.s FROM t a LEFT JOIN t b ON a.k = b.i, range(8)"
+    stream = connect("5MB").stream(query)
+    rows = len(stream.read_next_batch())
+    if (child := os.fork()) == 0:
+        try:
+            stream.read_all()
+        except Exception as error:
+            os._exit(0 if "forked" in str(error) else 1)
+        os._exit(1)
+    assert os.waitpid(child, 0)[1] == 0
+    assert rows + len(stream.read_all()) == len(roomy.sql(query))
 
 
 def test_a_disk_that_takes_no_more_is_an_error(connect):
@@ -256,7 +288,7 @@ def test_a_disk_that_takes_no_more_is_an_error(connect):
     resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, before[1]))
     try:
         for query in (GROUPINGS[0], GROUPINGS[7], JOINS[1], IN_ORDER[0], IN_ORDER[9]):
-            with pytest.raises(plait.Error, match="cannot spill .*: File too large"):
+            with pytest.raises(plait.Error, match=r"cannot spill .*: File too large"):
                 con.sql(query)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, before)

@@ -19,7 +19,7 @@ public:
     bool ranked = false;
   };
 
-  HashJoin(Query &query, Options options)
+  HashJoin(Query &query, const Options &options)
       : RowState(query, options.shape), rowSize(shape.size),
         exactKey(options.exactKey), ranked(options.ranked) {}
 

@@ -53,7 +53,7 @@ public:
 
   /// Keeps alive whatever the rows' strings point at.
   std::shared_ptr<const void> stringOwner() const { return strings; }
-  void borrowStrings(std::shared_ptr<const void> owner) override;
+  void borrowStrings(const std::shared_ptr<const void> &owner) override;
 
 protected:
   std::unique_ptr<Share> createShare() override;

@@ -74,7 +74,7 @@ public:
   virtual bool deferError(uint64_t morsel, const Error &error) { return false; }
 
   /// Told, before it is fed, of strings that its rows may point at uncopied.
-  virtual void borrowStrings(std::shared_ptr<const void> owner) {}
+  virtual void borrowStrings(const std::shared_ptr<const void> &owner) {}
 
   /// Joins the shares, on all threads. Comes once, after the last pipeline that
   /// feeds the state.

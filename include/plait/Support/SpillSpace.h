@@ -1,8 +1,9 @@
 #pragma once
 
+#include "plait/Support/ForkGuard.h"
+
 #include <cstddef>
 #include <map>
-#include <mutex>
 #include <string>
 #include <thread>
 
@@ -30,7 +31,8 @@ public:
   size_t totalBytes() const;
 
   /// While one exists, a thread hands pages back to the system's file cache,
-  /// which writes them out as it needs their room. One at a time.
+  /// which writes them out as it needs their room. One at a time. Making one
+  /// throws `Error` in a forked child, if it shares files with its parent.
   class Watch {
   public:
     explicit Watch(SpillSpace &space);
@@ -50,7 +52,7 @@ private:
   using Files = std::map<std::byte *, File>;
 
   /// Gives up the lock while it waits for the disk.
-  Files::iterator addFile(size_t bytes, std::unique_lock<std::mutex> &lock);
+  Files::iterator addFile(size_t bytes, std::unique_lock<ForkSafeMutex> &lock);
   // The callers of these hold the mutex.
   void removeIfUnused(Files::iterator file);
   void startWatcher();
@@ -60,10 +62,12 @@ private:
   const std::string directory;
   const size_t residentBytes;
 
-  mutable std::mutex mutex;
+  mutable ForkSafeMutex mutex;
   Files files;
   /// The file that small allocations share, if any.
   Files::iterator shared = files.end();
+  /// The process that made them.
+  int owner = 0;
   size_t onDisk = 0;
   size_t total = 0;
   bool watched = false;

@@ -108,7 +108,7 @@ bool RowLoop::probesSpilledJoin(Operation *op) const {
 
 // Without keys, each row reads the whole table, and their order gains nothing.
 bool RowLoop::endsBefore(Operation *op) const {
-  return probesSpilledJoin(op) && !(section.rows && op == chain.front()) &&
+  return probesSpilledJoin(op) && (!section.rows || op != chain.front()) &&
          !schemaOf(cast<HashJoinProbeOp>(op).getState().getType())
               .getKeys()
               .empty();
