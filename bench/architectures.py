@@ -1,6 +1,7 @@
 """Neural networks with seeded weights, in the ops that PyTorch exports."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -110,7 +111,7 @@ def mobilenet(g: Graph, batch: int, side: int) -> str:
 
 def mlp(g: Graph, batch: int, widths: Sequence[int]) -> str:
     x = g.input(g.normal(batch, widths[0]))
-    for inputs, outputs in zip(widths, widths[1:-1], strict=False):
+    for inputs, outputs in pairwise(widths[:-1]):
         x = g.Relu(_gemm(g, x, inputs, outputs))
     return str(g.Softmax(_gemm(g, x, widths[-2], widths[-1])))
 

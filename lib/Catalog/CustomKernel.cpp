@@ -1,5 +1,6 @@
 #include "plait/Catalog/CustomKernel.h"
 
+#include "plait/Support/ForkGuard.h"
 #include "plait/Support/Text.h"
 
 #include <format>
@@ -9,7 +10,7 @@ namespace plait::model {
 namespace {
 
 struct Registry {
-  std::mutex mutex;
+  ForkSafeMutex mutex;
   std::map<std::string, CustomKernel, std::less<>> kernels;
 };
 

@@ -25,7 +25,9 @@ def floats(*shape):
     return np.arange(np.prod(shape), dtype=np.float32).reshape(shape)
 
 
-@pytest.mark.parametrize("order", ["plait, onnx, onnxruntime", "onnxruntime, onnx, plait"])
+@pytest.mark.parametrize(
+    "order", ["plait, onnx, onnxruntime", "onnxruntime, onnx, plait"]
+)
 def test_shares_a_process_with_onnx_and_its_runtime(order):
     text = HEADER + "g (float x) => (float y) { y = Neg(x) }"
     program = f"""import {order}

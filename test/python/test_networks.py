@@ -1,6 +1,6 @@
 """Layers and whole networks through load_model, against ONNX Runtime.
 
-Floats of 32 bits take the precompiled kernels, and those of 64 generated loops.
+Where floats of 64 bits have no precompiled kernel, they test the generated loops.
 """
 
 import random
@@ -23,6 +23,7 @@ def check(build, opset=17, dtypes=(np.float32, np.float64)):
         return g.model(*outputs).SerializeToString(), g.feeds
 
     options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3
     options.intra_op_num_threads = 1
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel(0)
     source, feeds = make(np.float32)
@@ -101,7 +102,10 @@ def test_pools(seed):
         how = sliding(r, rank) | {"ceil_mode": r.randint(0, 1)}
         sides = [r.randint(9, 14) for _ in range(rank)]
         x = g.input(g.normal(2, r.choice([1, 20, 115]), *sides))
+        # ONNX Runtime miscounts pads that differ.
         counts = r.randint(0, 1)
+        if counts:
+            how["pads"] = [min(how["kernel_shape"]) - 1] * (2 * rank)
         return [g.MaxPool(x, **how), g.AveragePool(x, count_include_pad=counts, **how)]
 
     check(build, opset=22, dtypes=(np.float32, np.float64)[: 1 + (seed % 4 == 0)])
@@ -130,6 +134,17 @@ def test_products_among_transposes(seed):
     check(build, dtypes=(np.float32, np.float64)[: 1 + (seed % 8 == 0)])
 
 
+@pytest.mark.parametrize("before", [(0, 1, 2, 3), (1, 0, 2, 3), (2, 0, 1, 3)])
+@pytest.mark.parametrize("after", [(0, 1, 2, 3), (2, 1, 0, 3), (1, 2, 0, 3)])
+@pytest.mark.parametrize("shape", [(9, 2, 5, 20), (7, 1, 3, 20)])
+def test_one_matrix_serves_a_transposed_batch(shape, before, after):
+    def build(g):
+        x = g.Transpose(g.input(g.normal(*shape)), perm=before)
+        return g.Transpose(g.MatMul(x, g.normal(20, 70)), perm=after)
+
+    check(build)
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_copies(seed):
     def build(g):
@@ -154,7 +169,9 @@ def test_nan_and_infinity_pass_through_kernels():
     )
     np.testing.assert_allclose(relu, np.maximum(x @ weights, 0), atol=1e-5)
     np.testing.assert_array_equal(most, x.max((2, 3), keepdims=True))
-    np.testing.assert_allclose(shares, np.exp(x) / np.exp(x).sum(3, keepdims=True), 1e-5)
+    np.testing.assert_allclose(
+        shares, np.exp(x) / np.exp(x).sum(3, keepdims=True), 1e-5
+    )
 
 
 @pytest.mark.parametrize(

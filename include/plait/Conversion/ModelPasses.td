@@ -19,12 +19,13 @@ def ConvertAIToLinalg : Pass<"convert-ai-to-linalg", "ModuleOp"> {
 }
 
 def SelectKernels : Pass<"ai-select-kernels", "ModuleOp"> {
-  let summary = "Gives layers on f32 to the precompiled kernels";
+  let summary = "Gives layers to the precompiled kernels";
   let description = [{
     Replaces convolutions, pools, softmaxes and layer norms, and all but small
     products, transposes and concatenations, by an `ai.custom_op` of a `plait.`
     kernel. A product or a convolution takes in the bias, the residual sum and the
-    clamp that follow it, and a product the transposes around it.
+    clamp that follow it, and a product the transposes around it. Only those two
+    have kernels for `f64`.
   }];
   let dependentDialects = ["AIDialect"];
 }

@@ -123,7 +123,8 @@ private:
       if (bound.getValue().isNaN() ||
           (!isLeast && !isa<arith::MinimumFOp>(step)))
         return false;
-      set(isLeast ? "least" : "most", bound);
+      set(isLeast ? "least" : "most",
+          b.getF64FloatAttr(bound.getValueAsDouble()));
       return true;
     }
     const auto argument = dyn_cast<BlockArgument>(other);
@@ -218,17 +219,20 @@ void select(tensor::ConcatOp op) {
   call.finish();
 }
 
-bool suitsKernel(Type type) {
-  const auto tensor = dyn_cast<RankedTensorType>(type);
-  return tensor && tensor.hasStaticShape() && tensor.getElementType().isF32() &&
-         tensor.getNumElements() > 0;
+bool suitsKernel(Operation *op) {
+  return llvm::all_of(op->getOperandTypes(), [&](Type type) {
+    const auto tensor = dyn_cast<RankedTensorType>(type);
+    return tensor && tensor.hasStaticShape() && tensor.getNumElements() > 0 &&
+           (tensor.getElementType().isF32() ||
+            (tensor.getElementType().isF64() && isa<MatmulOp, Conv2DOp>(op)));
+  });
 }
 
 /// A replaced op stays until all are done, as the walk may yet come to it.
 template <typename... Ops>
 void selectAll(Block &body) {
   for (Operation &op : body)
-    if (!op.use_empty() && llvm::all_of(op.getOperandTypes(), suitsKernel))
+    if (!op.use_empty() && suitsKernel(&op))
       llvm::TypeSwitch<Operation *>(&op).Case<Ops...>(
           [](auto op) { select(op); });
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(body)))

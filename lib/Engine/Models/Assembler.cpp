@@ -4,7 +4,7 @@
 #include "plait/Runtime/Layers.h"
 #include "plait/Support/Text.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 namespace plait::engine {
 namespace {
@@ -14,10 +14,13 @@ namespace layers = runtime::layers;
 using Buffer = Program::Buffer;
 using Place = Buffer::Place;
 
-/// A scalar that arrays do not hold, such as an index, gets room for any.
+/// An element that arrays do not hold, such as an index, gets room for any.
 model::ArrayType typeOf(mlir::Value value) {
+  const auto shaped = dyn_cast<mlir::ShapedType>(value.getType());
   return ai::arrayTypeOf(value.getType())
-      .value_or(model::ArrayType{model::Element::String});
+      .value_or(
+          model::ArrayType{model::Element::String,
+                           shaped ? shaped.getShape().vec() : model::Shape()});
 }
 
 class Assembler {
@@ -58,8 +61,10 @@ private:
       bufferOf[result] = bufferOf.lookup(op->getOperand(0));
     else if (const std::optional<model::Array> known = ai::constantOf(result))
       define(result, {Place::Constant, known->type.bytes(), 0, *known});
-    else
+    else if (isa<mlir::tensor::EmptyOp>(op))
       return addStep(op, [](auto &&...) { return std::nullopt; }, {});
+    else
+      return Error("internal error: an op belongs to no step");
     return std::nullopt;
   }
 

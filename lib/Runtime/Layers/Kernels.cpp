@@ -45,7 +45,7 @@ Epilogue::declareAfter(std::vector<CustomKernel::Attribute> others) {
   for (const char *name : {"bias", "addend"})
     others.push_back({name, Element::Int64, 0, false});
   for (const char *name : {"least", "most"})
-    others.push_back({name, Element::Float32, 0, false});
+    others.push_back({name, Element::Float64, 0, false});
   return others;
 }
 
@@ -59,12 +59,6 @@ Epilogue::Epilogue(const KernelCall &call) {
   read("addend", addend);
   read("least", clamp.least);
   read("most", clamp.most);
-}
-
-simd::Finish Epilogue::bind(Inputs inputs) const {
-  return {bias > 0 ? floats(inputs[bias]) : nullptr,
-          addend > 0 ? floats(inputs[addend]) : nullptr, clamp.least,
-          clamp.most};
 }
 
 std::vector<CustomKernel::Attribute> slideAttributes() {

@@ -4,7 +4,8 @@
 #include "plait/Runtime/Layers.h"
 
 /// What the kernels share. They trust their calls, which only
-/// `ai-select-kernels` writes: floats are `float`s, and no tensor is empty.
+/// `ai-select-kernels` writes: no tensor is empty, and only products and
+/// convolutions take `double`s.
 namespace plait::runtime::layers {
 
 using model::CustomKernel;
@@ -60,17 +61,26 @@ public:
   declareAfter(std::vector<CustomKernel::Attribute> others);
 
   explicit Epilogue(const KernelCall &call);
-  simd::Finish bind(Inputs inputs) const;
+
+  template <typename T>
+  simd::Finish<T> bind(Inputs inputs) const {
+    const auto input = [&](size_t i) {
+      return i > 0 ? static_cast<const T *>(inputs[i]) : nullptr;
+    };
+    return {input(bias), input(addend), static_cast<T>(clamp.least),
+            static_cast<T>(clamp.most)};
+  }
 
 private:
-  simd::Finish clamp;
+  simd::Finish<double> clamp;
   size_t bias = 0;
   size_t addend = 0;
 };
 
 /// `finish` from the element at `offset` on, which is in `column`.
-inline simd::Finish advance(simd::Finish finish, int64_t column,
-                            int64_t offset) {
+template <typename T>
+simd::Finish<T> advance(simd::Finish<T> finish, int64_t column,
+                        int64_t offset) {
   finish.bias = finish.bias ? finish.bias + column : nullptr;
   finish.addend = finish.addend ? finish.addend + offset : nullptr;
   return finish;

@@ -2,6 +2,34 @@
 
 namespace plait::runtime::layers {
 
+/// With one right matrix for all, any axis of the batch is as good as the rows,
+/// and those that lie in order in both tensors make one.
+static void putMostRowsLast(Axes &left, Axes &result) {
+  std::vector<std::pair<Axis, Axis>> all;
+  all.reserve(left.size());
+  for (size_t i = 0; i < left.size(); ++i)
+    all.emplace_back(left[i], result[i]);
+  std::ranges::sort(all, {}, [](const auto &both) {
+    return std::pair(both.first.extent == 1, both.first.stride);
+  });
+  left = {all[0].first};
+  result = {all[0].second};
+  for (const auto &[from, to] : std::span(all).subspan(1)) {
+    const int64_t extent = left.back().extent;
+    if (from.stride == extent * left.back().stride &&
+        to.stride == extent * result.back().stride) {
+      left.back().extent = result.back().extent = extent * from.extent;
+    } else {
+      left.push_back(from);
+      result.push_back(to);
+    }
+  }
+  const auto most =
+      std::ranges::max_element(left, {}, &Axis::extent) - left.begin();
+  std::swap(left[most], left.back());
+  std::swap(result[most], result.back());
+}
+
 /// Each order lists the operand's axes as the product sees them: the batch,
 /// then rows and columns. Only the right operand's last axis may move.
 static Expected<PreparedKernel> prepareMatmul(const KernelCall &call) {
@@ -17,15 +45,10 @@ static Expected<PreparedKernel> prepareMatmul(const KernelCall &call) {
   const Axis columns = take(right);
   const Axis terms = take(right);
   take(result);
-  Axis rows = take(left);
+  if (right.empty())
+    putMostRowsLast(left, result);
+  const Axis rows = take(left);
   const int64_t resultStride = take(result).stride;
-  // With one right matrix for all, a batch that lies in order is more rows.
-  while (right.empty() && !left.empty() &&
-         left.back().stride == rows.extent * rows.stride &&
-         result.back().stride == rows.extent * resultStride) {
-    rows.extent *= take(left).extent;
-    take(result);
-  }
   return prepareProduct(call, {.across = {rows.extent, rows.extent},
                                .pixelStride = rows.stride,
                                .depth = depth,
@@ -54,7 +77,8 @@ static Expected<PreparedKernel> prepareConvolution(const KernelCall &call) {
   const int64_t depth = filter[1];
   const int64_t groups = input[3] / depth;
   const int64_t columns = filter[0] / groups;
-  if (depth == 1 && columns == 1 && call.inputs[1].data)
+  if (depth == 1 && columns == 1 && call.inputs[1].data &&
+      call.outputs[0].element == Element::Float32)
     return prepareDepthwise(call);
   const auto [down, across] = slidesOf(call);
   const int64_t places = down.window * across.window;

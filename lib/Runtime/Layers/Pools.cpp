@@ -33,8 +33,8 @@ struct Pool {
         across.places * down.window * across.window * divideUp(channels, 8);
     share(images * down.places, cycles, [&](int64_t begin, int64_t end) {
       for (int64_t line = begin; line < end; ++line)
-        foldLine(floats(in[0]), static_cast<float *>(out[0]), epilogue.bind(in),
-                 line);
+        foldLine(floats(in[0]), static_cast<float *>(out[0]),
+                 epilogue.bind<float>(in), line);
     });
     return std::nullopt;
   }
@@ -45,8 +45,8 @@ struct Pool {
     return taps.end - taps.first;
   }
 
-  void foldLine(const float *input, float *result, const simd::Finish &finish,
-                int64_t line) const {
+  void foldLine(const float *input, float *result,
+                const simd::Finish<float> &finish, int64_t line) const {
     const auto &[down, across] = slides;
     const int64_t y = line % down.places;
     const float *image =

@@ -15,9 +15,7 @@ constexpr int64_t kBlockTerms = 768;
 constexpr int64_t kBlockPieces = 16;
 /// A row of the window is read as one piece if it has at most so many terms.
 constexpr int64_t kMergedTerms = 96;
-constexpr int64_t kWidestPanel = 64;
-
-alignas(64) constexpr float kZeros[kBlockTerms] = {};
+constexpr int64_t kWidestPanelBytes = 256;
 
 /// Terms that lie side by side in the left operand: `length` from `first` on,
 /// of the pixel at that place of the window.
@@ -34,22 +32,16 @@ struct Block {
   std::vector<Piece> pieces;
 };
 
-/// Where a row's window starts.
-struct Corner {
-  const float *image;
-  int64_t y;
-  int64_t x;
-};
-
-struct Operands {
-  const float *left;
-  const float *right;
-  float *result;
-  simd::Finish finish;
-};
-
+template <typename T>
 class Product : ProductShape {
 public:
+  struct Operands {
+    const T *left;
+    const T *right;
+    T *result;
+    simd::Finish<T> finish;
+  };
+
   explicit Product(ProductShape shape)
       : ProductShape(std::move(shape)),
         rows(images * down.places * across.places),
@@ -62,21 +54,23 @@ public:
   }
 
   std::optional<Error> pack(const model::Array &right) {
-    const size_t bytes = batches * terms * padded(columns) * sizeof(float);
+    const int64_t count = rightBatch.empty() ? 1 : batches;
+    const size_t bytes = count * terms * padded(columns) * sizeof(T);
     std::string layout =
         std::format("panels {} {} {} {} {} {}", panelWidth, columns,
                     columnStride, depth, depthStride, placeStride);
     for (const Axis &axis : rightBatch)
       layout += std::format(" {}x{}", axis.extent, axis.stride);
     packed = shareWeights(right, layout, bytes, [&](std::byte *to) {
-      share(batches * panels(), terms * panelWidth,
+      share(count * panels(), terms * panelWidth,
             [&](int64_t begin, int64_t end) {
               for (int64_t i = begin; i < end; ++i) {
                 const int64_t batch = i / panels();
                 const int64_t column = i % panels() * panelWidth;
-                packPanel(floats(right.data) + offsetOf(rightBatch, batch),
+                packPanel(static_cast<const T *>(right.data) +
+                              offsetOf(rightBatch, batch),
                           column, 0, terms,
-                          reinterpret_cast<float *>(to) +
+                          reinterpret_cast<T *>(to) +
                               panelOffset(batch, column));
               }
             });
@@ -104,13 +98,23 @@ public:
   }
 
 private:
+  /// Where a row's window starts.
+  struct Corner {
+    const T *image;
+    int64_t y;
+    int64_t x;
+  };
+
+  static constexpr T kZeros[kBlockTerms] = {};
+
   int64_t padded(int64_t width) const { return divideUp(width, lanes) * lanes; }
   int64_t panels() const { return divideUp(columns, panelWidth); }
   int64_t widthAt(int64_t column) const {
     return std::min(panelWidth, columns - column);
   }
   int64_t panelOffset(int64_t batch, int64_t column) const {
-    return (batch * padded(columns) + column) * terms;
+    return ((rightBatch.empty() ? 0 : batch) * padded(columns) + column) *
+           terms;
   }
 
   void cutIntoBlocks() {
@@ -145,19 +149,20 @@ private:
   }
 
   /// Lays `count` terms of a panel out as `simd::Tile` wants them.
-  void packPanel(const float *right, int64_t column, int64_t firstTerm,
-                 int64_t count, float *to) const {
+  void packPanel(const T *right, int64_t column, int64_t firstTerm,
+                 int64_t count, T *to) const {
     const int64_t width = widthAt(column);
     const int64_t stride = padded(width);
     right += column * columnStride;
     if (width < stride)
       std::fill_n(to, count * stride, 0);
-    if (terms == depth && depthStride == 1)
-      return simd::transpose(right + firstTerm, columnStride, to, stride, width,
-                             count);
+    if constexpr (std::is_same_v<T, float>)
+      if (terms == depth && depthStride == 1)
+        return simd::transpose(right + firstTerm, columnStride, to, stride,
+                               width, count);
     for (int64_t term = firstTerm; term < firstTerm + count;
          ++term, to += stride) {
-      const float *from =
+      const T *from =
           right + term / depth * placeStride + term % depth * depthStride;
       if (columnStride == 1)
         std::copy_n(from, width, to);
@@ -169,14 +174,13 @@ private:
 
   /// Where a piece of a row lies. One that is partly in the padding is put
   /// together in `spare`.
-  const float *find(const Corner &corner, const Piece &piece,
-                    float *spare) const {
+  const T *find(const Corner &corner, const Piece &piece, T *spare) const {
     const int64_t y = corner.y + piece.down;
     const int64_t x = corner.x + piece.across;
     const int64_t pixels = merges ? across.window : 1;
     if (y < 0 || y >= down.extent || x + pixels <= 0 || x >= across.extent)
       return kZeros;
-    const float *line = corner.image + y * across.extent * pixelStride;
+    const T *line = corner.image + y * across.extent * pixelStride;
     if (x >= 0 && x + pixels <= across.extent)
       return line + x * pixelStride + piece.first;
     const int64_t from = std::max<int64_t>(x, 0);
@@ -187,7 +191,7 @@ private:
     return spare;
   }
 
-  void findCorners(const float *left, int64_t row,
+  void findCorners(const T *left, int64_t row,
                    std::span<Corner> corners) const {
     int64_t x = row % across.places;
     int64_t y = row / across.places % down.places;
@@ -207,19 +211,19 @@ private:
                int64_t firstRow, int64_t endRow) const {
     const int64_t width = widthAt(column);
     const int64_t start = offsetOf(resultBatch, batch) + column;
-    const float *left = operands.left + offsetOf(leftBatch, batch);
+    const T *left = operands.left + offsetOf(leftBatch, batch);
     Corner corners[kTileRows];
-    simd::Run runs[kBlockPieces];
-    float spare[kTileRows][kBlockTerms];
-    simd::Tile tile = {.columns = width, .resultStride = resultStride};
+    simd::Run<T> runs[kBlockPieces];
+    T spare[kTileRows][kBlockTerms];
+    simd::Tile<T> tile = {.columns = width, .resultStride = resultStride};
     for (const Block &block : blocks) {
       tile.panel = panelOf(operands, batch, column, block);
       tile.runs = {runs, block.pieces.size()};
       tile.isFirst = &block == &blocks.front();
       tile.isLast = &block == &blocks.back();
       // The first tiles fetch the next block, a part each.
-      const float *next = tile.panel + block.terms * padded(width);
-      const float *nextEnd = next + (packed ? block.terms * padded(width) : 0);
+      const T *next = tile.panel + block.terms * padded(width);
+      const T *nextEnd = next + (packed ? block.terms * padded(width) : 0);
       for (int64_t row = firstRow; row < endRow; row += kTileRows) {
         tile.rows = std::min(kTileRows, endRow - row);
         findCorners(left, row, {corners, static_cast<size_t>(tile.rows)});
@@ -236,19 +240,20 @@ private:
             advance(operands.finish, batch * biasStride + column, offset);
         tile.ahead =
             next < nextEnd && endRow - firstRow > kTileRows ? next : tile.panel;
-        next += 16 * block.terms;
+        next += block.terms * 64 / sizeof(T);
         simd::multiply(tile);
       }
     }
   }
 
-  const float *panelOf(const Operands &operands, int64_t batch, int64_t column,
-                       const Block &block) const {
+  const T *panelOf(const Operands &operands, int64_t batch, int64_t column,
+                   const Block &block) const {
     if (packed)
-      return floats(packed.get()) + panelOffset(batch, column) +
+      return reinterpret_cast<const T *>(packed.get()) +
+             panelOffset(batch, column) +
              block.firstTerm * padded(widthAt(column));
     struct alignas(64) Room {
-      float factors[kBlockTerms * kWidestPanel];
+      T factors[kBlockTerms * kWidestPanelBytes / sizeof(T)];
     };
     thread_local const auto room = std::make_unique<Room>();
     packPanel(operands.right + offsetOf(rightBatch, batch), column,
@@ -256,8 +261,8 @@ private:
     return room->factors;
   }
 
-  const int64_t lanes = simd::lanes();
-  const int64_t panelWidth = simd::tileColumns();
+  const int64_t lanes = simd::vectorBytes() / sizeof(T);
+  const int64_t panelWidth = simd::tileVectors() * lanes;
   const int64_t rows;
   const int64_t terms;
   /// Whether each piece is a whole row of the window, as suits few channels.
@@ -267,23 +272,30 @@ private:
   std::shared_ptr<const std::byte> packed;
 };
 
-} // namespace
-
-Expected<PreparedKernel> prepareProduct(const KernelCall &call,
-                                        ProductShape shape) {
-  const auto product = std::make_shared<Product>(std::move(shape));
-  PreparedKernel prepared = {
-      [product, epilogue = Epilogue(call)](Inputs in, Outputs out) {
-        product->run({floats(in[0]), floats(in[1]),
-                      static_cast<float *>(out[0]), epilogue.bind(in)});
-        return std::nullopt;
-      }};
+template <typename T>
+Expected<PreparedKernel> prepare(const KernelCall &call, ProductShape shape) {
+  const auto product = std::make_shared<Product<T>>(std::move(shape));
+  PreparedKernel prepared = {[product, epilogue = Epilogue(call)](Inputs in,
+                                                                  Outputs out) {
+    product->run({static_cast<const T *>(in[0]), static_cast<const T *>(in[1]),
+                  static_cast<T *>(out[0]), epilogue.bind<T>(in)});
+    return std::nullopt;
+  }};
   if (call.inputs[1].data) {
     if (std::optional<Error> error = product->pack(call.inputs[1]))
       return *error;
     prepared.copiedInputs = {1};
   }
   return prepared;
+}
+
+} // namespace
+
+Expected<PreparedKernel> prepareProduct(const KernelCall &call,
+                                        ProductShape shape) {
+  return call.outputs[0].element == Element::Float32
+             ? prepare<float>(call, std::move(shape))
+             : prepare<double>(call, std::move(shape));
 }
 
 } // namespace plait::runtime::layers

@@ -23,7 +23,7 @@ struct ProductShape {
   int64_t placeStride = 0;
 
   int64_t resultStride = 0;
-  /// From one product of the batch to the next.
+  /// From one product of the batch to the next. One right matrix may serve all.
   Axes leftBatch;
   Axes rightBatch;
   Axes resultBatch;

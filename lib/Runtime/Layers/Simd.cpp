@@ -25,51 +25,64 @@ constexpr int64_t kLanes = hn::MaxLanes(d);
 /// Six rows of these take 24 of 32 registers, or 12 of 16.
 constexpr int kTileVectors = HWY_ARCH_X86 && kLanes < 16 ? 2 : 4;
 
+template <typename T>
+using VectorOf = hn::Vec<hn::ScalableTag<T>>;
+template <typename T>
+constexpr int64_t kLanesOf = kLanes * sizeof(float) / sizeof(T);
+
 /// Up to a vector of elements; lanes past `count` are 0.
-HWY_INLINE Vector load(const float *from, int64_t count) {
-  return count >= kLanes ? hn::LoadU(d, from) : hn::LoadN(d, from, count);
+template <typename T>
+HWY_INLINE VectorOf<T> load(const T *from, int64_t count) {
+  constexpr hn::ScalableTag<T> tag;
+  return count >= kLanesOf<T> ? hn::LoadU(tag, from)
+                              : hn::LoadN(tag, from, count);
 }
 
-HWY_INLINE void store(Vector v, float *to, int64_t count) {
-  if (count >= kLanes)
-    hn::StoreU(v, d, to);
+template <typename T>
+HWY_INLINE void store(VectorOf<T> v, T *to, int64_t count) {
+  constexpr hn::ScalableTag<T> tag;
+  if (count >= kLanesOf<T>)
+    hn::StoreU(v, tag, to);
   else
-    hn::StoreN(v, d, to, count);
+    hn::StoreN(v, tag, to, count);
 }
 
 /// A NaN passes through the clamp.
-HWY_INLINE Vector finished(Vector sum, const Finish &finish, int64_t column,
-                           int64_t place, int64_t count) {
+template <typename T>
+HWY_INLINE VectorOf<T> finished(VectorOf<T> sum, const Finish<T> &finish,
+                                int64_t column, int64_t place, int64_t count) {
+  constexpr hn::ScalableTag<T> tag;
   if (finish.bias)
     sum = hn::Add(sum, load(finish.bias + column, count));
   if (finish.addend)
     sum = hn::Add(sum, load(finish.addend + place, count));
-  const Vector least = hn::Set(d, finish.least);
-  const Vector most = hn::Set(d, finish.most);
+  const VectorOf<T> least = hn::Set(tag, finish.least);
+  const VectorOf<T> most = hn::Set(tag, finish.most);
   sum = hn::IfThenElse(hn::Lt(sum, least), least, sum);
   return hn::IfThenElse(hn::Gt(sum, most), most, sum);
 }
 
-template <int rows, int vectors>
-HWY_NOINLINE void multiplyTile(const Tile &tile) {
-  Vector sums[rows][vectors];
+template <typename T, int rows, int vectors>
+HWY_NOINLINE void multiplyTile(const Tile<T> &tile) {
+  constexpr hn::ScalableTag<T> tag;
+  VectorOf<T> sums[rows][vectors];
   HWY_UNROLL(24)
   for (int i = 0; i < rows * vectors; ++i)
-    sums[i / vectors][i % vectors] = hn::Zero(d);
-  const float *panel = tile.panel;
-  const float *ahead = tile.ahead;
-  for (const Run &run : tile.runs) {
+    sums[i / vectors][i % vectors] = hn::Zero(tag);
+  const T *panel = tile.panel;
+  const T *ahead = tile.ahead;
+  for (const Run<T> &run : tile.runs) {
     HWY_UNROLL(2)
     for (int64_t k = 0; k < run.length; ++k) {
       __builtin_prefetch(ahead, 0, 2);
-      ahead += 16;
-      Vector factors[vectors];
+      ahead += 64 / sizeof(T);
+      VectorOf<T> factors[vectors];
       HWY_UNROLL(4)
-      for (int v = 0; v < vectors; ++v, panel += kLanes)
-        factors[v] = hn::LoadU(d, panel);
+      for (int v = 0; v < vectors; ++v, panel += kLanesOf<T>)
+        factors[v] = hn::LoadU(tag, panel);
       HWY_UNROLL(6)
       for (int r = 0; r < rows; ++r) {
-        const Vector term = hn::Set(d, run.rows[r][k]);
+        const VectorOf<T> term = hn::Set(tag, run.rows[r][k]);
         HWY_UNROLL(4)
         for (int v = 0; v < vectors; ++v)
           sums[r][v] = hn::MulAdd(term, factors[v], sums[r][v]);
@@ -78,37 +91,42 @@ HWY_NOINLINE void multiplyTile(const Tile &tile) {
   }
 
   // A copy, which the stores below cannot alias.
-  const Tile t = tile;
+  const Tile<T> t = tile;
   HWY_UNROLL(6)
   for (int r = 0; r < rows; ++r) {
     HWY_UNROLL(4)
     for (int v = 0; v < vectors; ++v) {
-      const int64_t place = r * t.resultStride + v * kLanes;
-      const int64_t count = v + 1 < vectors ? kLanes : t.columns - v * kLanes;
-      Vector sum = sums[r][v];
+      const int64_t place = r * t.resultStride + v * kLanesOf<T>;
+      const int64_t count =
+          v + 1 < vectors ? kLanesOf<T> : t.columns - v * kLanesOf<T>;
+      VectorOf<T> sum = sums[r][v];
       if (!t.isFirst)
         sum = hn::Add(sum, load(t.result + place, count));
       if (t.isLast)
-        sum = finished(sum, t.finish, v * kLanes, place, count);
+        sum = finished(sum, t.finish, v * kLanesOf<T>, place, count);
       store(sum, t.result + place, count);
     }
   }
 }
 
-template <size_t... i>
+template <typename T, size_t... i>
 constexpr auto listTiles(std::index_sequence<i...>) {
   return std::array{
-      &multiplyTile<i / kTileVectors + 1, i % kTileVectors + 1>...};
+      &multiplyTile<T, i / kTileVectors + 1, i % kTileVectors + 1>...};
 }
 
-void multiply(const Tile &tile) {
+template <typename T>
+void multiply(const Tile<T> &tile) {
   static constexpr auto kTiles =
-      listTiles(std::make_index_sequence<kTileRows * kTileVectors>());
-  kTiles[(tile.rows - 1) * kTileVectors + (tile.columns - 1) / kLanes](tile);
+      listTiles<T>(std::make_index_sequence<kTileRows * kTileVectors>());
+  kTiles[(tile.rows - 1) * kTileVectors + (tile.columns - 1) / kLanesOf<T>](
+      tile);
 }
 
-int64_t lanes() { return kLanes; }
-int64_t tileColumns() { return kTileVectors * kLanes; }
+void multiplyFloats(const Tile<float> &tile) { multiply<float>(tile); }
+void multiplyDoubles(const Tile<double> &tile) { multiply<double>(tile); }
+int64_t vectorBytes() { return kLanes * sizeof(float); }
+int64_t tileVectors() { return kTileVectors; }
 
 /// Folds the channels from `first` on, several vectors at once to hide latency.
 template <Fold fold, int vectors>
@@ -279,14 +297,21 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace plait::runtime::layers::simd {
 
-HWY_EXPORT(lanes);
-int64_t lanes() { return HWY_DYNAMIC_DISPATCH(lanes)(); }
+HWY_EXPORT(vectorBytes);
+int64_t vectorBytes() { return HWY_DYNAMIC_DISPATCH(vectorBytes)(); }
 
-HWY_EXPORT(tileColumns);
-int64_t tileColumns() { return HWY_DYNAMIC_DISPATCH(tileColumns)(); }
+HWY_EXPORT(tileVectors);
+int64_t tileVectors() { return HWY_DYNAMIC_DISPATCH(tileVectors)(); }
 
-HWY_EXPORT(multiply);
-void multiply(const Tile &tile) { HWY_DYNAMIC_DISPATCH(multiply)(tile); }
+HWY_EXPORT(multiplyFloats);
+void multiply(const Tile<float> &tile) {
+  HWY_DYNAMIC_DISPATCH(multiplyFloats)(tile);
+}
+
+HWY_EXPORT(multiplyDoubles);
+void multiply(const Tile<double> &tile) {
+  HWY_DYNAMIC_DISPATCH(multiplyDoubles)(tile);
+}
 
 HWY_EXPORT(foldPixel);
 void foldPixel(const Pixel &pixel) { HWY_DYNAMIC_DISPATCH(foldPixel)(pixel); }

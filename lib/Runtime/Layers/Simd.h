@@ -8,42 +8,46 @@
 namespace plait::runtime::layers::simd {
 
 /// What follows a sum. The pointers are at the first of the columns in hand.
+template <typename T>
 struct Finish {
-  const float *bias = nullptr;
+  const T *bias = nullptr;
   /// Laid out as the result is.
-  const float *addend = nullptr;
-  float least = -std::numeric_limits<float>::infinity();
-  float most = std::numeric_limits<float>::infinity();
+  const T *addend = nullptr;
+  T least = -std::numeric_limits<T>::infinity();
+  T most = std::numeric_limits<T>::infinity();
 };
 
 /// A tile's sums all stay in registers.
 constexpr int64_t kTileRows = 6;
-int64_t tileColumns();
-int64_t lanes();
+int64_t tileVectors();
+int64_t vectorBytes();
 
 /// Consecutive terms of each row's sums.
+template <typename T>
 struct Run {
-  const float *rows[kTileRows];
+  const T *rows[kTileRows];
   int64_t length;
 };
 
+template <typename T>
 struct Tile {
   int64_t rows = 0;
   int64_t columns = 0;
-  std::span<const Run> runs;
+  std::span<const Run<T>> runs;
   /// For each term in turn, its `columns` factors, padded to whole vectors.
-  const float *panel = nullptr;
+  const T *panel = nullptr;
   /// Is fetched into the cache meanwhile, a line for each term.
-  const float *ahead = nullptr;
-  float *result = nullptr;
+  const T *ahead = nullptr;
+  T *result = nullptr;
   int64_t resultStride = 0;
   /// Whether these are the sums' first terms, and their last.
   bool isFirst = true;
   bool isLast = true;
-  Finish finish;
+  Finish<T> finish;
 };
 
-void multiply(const Tile &tile);
+void multiply(const Tile<float> &tile);
+void multiply(const Tile<double> &tile);
 
 enum class Fold : uint8_t { Max, Mean, WeightedSum };
 
@@ -56,7 +60,7 @@ struct Pixel {
   const float *const *weights = nullptr;
   float divisor = 1;
   float *result = nullptr;
-  Finish finish;
+  Finish<float> finish;
 };
 
 void foldPixel(const Pixel &pixel);

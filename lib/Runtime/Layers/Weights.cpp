@@ -1,35 +1,44 @@
 #include "plait/Runtime/Layers.h"
+#include "plait/Support/ForkGuard.h"
 #include "plait/Support/Platform.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <atomic>
 #include <mutex>
 
 namespace plait::runtime::layers {
 
 std::shared_ptr<std::byte> allocate(size_t bytes) {
+  // The system promises more than it has, and kills a process that takes it.
   static const size_t most = platform::usableMemory();
-  if (bytes > most)
-    return nullptr;
+  static std::atomic<size_t> held = 0;
   // Huge pages spare a large product most of its TLB misses.
-  constexpr size_t kHugePage = size_t{2} << 20;
-  if (bytes >= kHugePage) {
-    auto *pages = static_cast<std::byte *>(platform::mapPages(bytes));
-    if (!pages)
-      return nullptr;
-    return {pages, [=](std::byte *p) { platform::unmapPages(p, bytes); }};
-  }
+  const bool isHuge = bytes >= size_t{2} << 20;
   constexpr std::align_val_t kLine{64};
-  return {static_cast<std::byte *>(operator new(bytes, kLine, std::nothrow)),
-          [](std::byte *p) { operator delete(p, kLine); }};
+  void *memory = nullptr;
+  if ((held += bytes) <= most)
+    memory = isHuge ? platform::mapPages(bytes)
+                    : operator new(bytes, kLine, std::nothrow);
+  if (!memory) {
+    held -= bytes;
+    return nullptr;
+  }
+  return {static_cast<std::byte *>(memory), [=](std::byte *start) {
+            held -= bytes;
+            if (isHuge)
+              platform::unmapPages(start, bytes);
+            else
+              operator delete(start, kLine);
+          }};
 }
 
 std::shared_ptr<const std::byte>
 shareWeights(const model::Array &weights, std::string_view layout, size_t bytes,
              const std::function<void(std::byte *)> &write) {
   using Key = std::tuple<uint64_t, uint64_t, std::string>;
-  static std::mutex mutex;
+  static ForkSafeMutex mutex;
   static std::map<Key, std::weak_ptr<const std::byte>> known;
 
   const XXH128_hash_t hash = XXH3_128bits(weights.data, weights.type.bytes());

@@ -6,7 +6,7 @@
 
 // KERNELS-LABEL: func.func @layer(
 // KERNELS-NEXT:    %[[Y:.*]] = ai.custom_op "plait.matmul"(%arg0, %arg1, %arg2)
-// KERNELS-SAME:      bias = 2 : i64, least = 0.000000e+00 : f32
+// KERNELS-SAME:      bias = 2 : i64, least = 0.000000e+00 : f64
 // KERNELS-SAME:      rhs_order = array<i64: 1, 0>
 // KERNELS-NEXT:    ai.reshape %[[Y]]
 

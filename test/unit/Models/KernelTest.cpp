@@ -51,7 +51,8 @@ public:
     try {
       run(inputs);
     } catch (const Error &error) {
-      return error.what();
+      const std::string message = error.what();
+      return message.substr(0, message.find("; its signature"));
     }
     return "none";
   }
