@@ -40,8 +40,11 @@ def time_peer(case: Case, x: Any, runs: int) -> tuple[float, Any]:
         starts = range(0, len(x), size)
         return [session.run(scores, {"X": x[i : i + size]})[0] for i in starts]
 
-    sizes = {min(size, len(x)) for size in BATCH_SIZES}
-    best = min(sizes, key=lambda size: best_of(1, lambda: run(size))[0])
+    def trial(size: int) -> float:
+        first, _ = best_of(1, lambda: run(size))
+        return first if first > 100 else best_of(runs, lambda: run(size))[0]
+
+    best = min({min(size, len(x)) for size in BATCH_SIZES}, key=trial)
     elapsed, parts = best_of(runs, lambda: run(best))
     return elapsed, np.concatenate(parts)[:, -1]
 

@@ -145,11 +145,11 @@ def stumps(**changes):
 @pytest.mark.parametrize(
     "changes",
     [
-        {"aggregate_function": "MIN", "base_values": [1.0, 2.0]},
+        {"aggregate_function": "MIN", "base_values": [1.0, 0.0]},
         {"aggregate_function": "MAX", "post_transform": "SOFTMAX"},
         {"aggregate_function": "AVERAGE", "post_transform": "LOGISTIC"},
         {"post_transform": "SOFTMAX_ZERO"},
-        {"post_transform": "PROBIT", "base_values": [0.0, 0.125]},
+        {"post_transform": "PROBIT", "base_values": [0.125, 0.0]},
     ],
 )
 def test_aggregates_and_transforms(changes):
@@ -199,7 +199,7 @@ INTEGERS = np.array([[3, -1, 0], [7, 3, 2**40]])
         ),
         (
             "int64 string",
-            'CategoryMapper<cats_strings=["x", "a long enough text"], cats_int64s=[3, 7]>',
+            'CategoryMapper<cats_strings=["x", "a longer text"], cats_int64s=[3, 7]>',
             INTEGERS,
         ),
         (
@@ -219,7 +219,8 @@ INTEGERS = np.array([[3, -1, 0], [7, 3, 2**40]])
         ("int64 float", "FeatureVectorizer<inputdimensions=[4]>", INTEGERS),
         (
             "float float",
-            "SVMRegressor<coefficients=[1.0, -2.0], rho=[0.5], one_class=1, kernel_params=[0.0, 0.0, 0.0]>",
+            "SVMRegressor<coefficients=[1.0, -2.0], rho=[0.5], one_class=1, "
+            "kernel_params=[0.0, 0.0, 0.0]>",
             floats(5, 2),
         ),
     ],
@@ -249,9 +250,8 @@ def test_an_unknown_category_raises_only_in_a_row_that_reaches_the_call(con, cre
 
 
 def test_every_type_crosses(con, create):
-    types = (
-        "bool int8 uint8 int16 uint16 int32 uint32 int64 uint64 double string".split()
-    )
+    sizes = [f"{sign}int{bits}" for bits in (8, 16, 32, 64) for sign in ("", "u")]
+    types = ["bool", *sizes, "double", "string"]
     ports = lambda side: ", ".join(f"{t}[N, 2] {side}_{t}" for t in types)  # noqa: E731
     nodes = "\n".join(f"y_{t} = Identity(x_{t})" for t in types)
     create(parsed(f"({ports('x')}) => ({ports('y')}) {{{nodes}}}"))
@@ -288,7 +288,7 @@ def test_a_wide_layer_with_outside_weights_and_a_fixed_first_dimension(con, crea
     np.testing.assert_allclose(
         column(con, "SELECT m(x)[70] FROM t"), (x @ w)[:, 69], atol=1e-4
     )
-    with pytest.raises(plait.Error, match="must have 37 elements"):
+    with pytest.raises(plait.Error, match=r"37 elements.* is m\(x REAL\[37\]\)"):
         con.sql("SELECT m(x[2:]) FROM t")
 
 
@@ -315,7 +315,8 @@ def test_a_test_for_nan_is_a_rule_for_missing_values(con, create):
 
 def test_a_convolutional_network(con, create):
     model = parsed(
-        """(float[N, 3, 12, 12] image, float[N, 1] scale) => (float[N, 100] y, int64[N, 1] best) {
+        """(float[N, 3, 12, 12] image, float[N, 1] scale)
+        => (float[N, 100] y, int64[N, 1] best) {
         maps = Conv<pads=[1, 1, 1, 1]>(image, filters)
         positive = Relu(maps)
         pooled = MaxPool<kernel_shape=[2, 2], strides=[2, 2]>(positive)
@@ -335,7 +336,8 @@ def test_a_convolutional_network(con, create):
     assert column(con, "SELECT m(NULL, 1)") == [None]
     with pytest.raises(
         plait.Error,
-        match=r"takes 432 values, not 1; the signature is m\(image REAL\[432\], scale REAL\)",
+        match=r"takes 432 values, not 1; "
+        r"the signature is m\(image REAL\[432\], scale REAL\)",
     ):
         con.sql("SELECT m(1, 2)")
 
@@ -368,3 +370,20 @@ def test_a_map_is_a_dict_in_python_and_its_values_in_sql(
     np.testing.assert_array_equal(loaded(model, x=given)[0], expected, strict=True)
     create(model)
     assert column(con, f"SELECT m({expected[0].tolist()})") == expected.tolist()
+
+
+def test_a_row_does_not_divide_in_a_branch_that_it_skips(con, create):
+    create(
+        parsed(
+            """(int64[N, 1] x, string[N, 1] ignored) => (int64[N, 1] y) {
+        divides = Cast<to=9>(x)
+        y = If(divides) <
+            then_branch = a () => (int64[N, 1] share) { share = Div(whole, x) },
+            else_branch = b () => (int64[N, 1] none) { none = Identity(x) }>}""",
+            whole=np.array([60]),
+        )
+    )
+    assert (
+        column(con, "SELECT m(i % 4, NULL) FROM range(100) t(i)")
+        == [0, 60, 30, 20] * 25
+    )

@@ -312,7 +312,8 @@ def test_arrays_guards_and_joins_agree_with_scalars(con, create):
         "SELECT m(X => [x0, x1, x2, x3, x4]::DOUBLE[5]) FROM t": 1,
         "SELECT m(x0::DOUBLE, x1, x2, x3, x4) FROM t": 1,
         f"SELECT {call} FROM t WHERE k % 3 = 0": 3,
-        f"SELECT s FROM (SELECT CASE WHEN k % 2 = 0 THEN {call} END s FROM t) WHERE s IS NOT NULL": 2,
+        f"SELECT s FROM (SELECT CASE WHEN k % 2 = 0 THEN {call} END s FROM t) "
+        "WHERE s IS NOT NULL": 2,
         f"SELECT {call} FROM t JOIN range(0, 9999, 7) r(k) USING (k) ORDER BY k": 7,
     }.items():
         assert_same(con.sql(query).fetchall(), expected[::step])

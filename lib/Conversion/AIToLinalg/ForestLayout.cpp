@@ -1,5 +1,7 @@
 #include "ForestLayout.h"
 
+#include "mlir/IR/TypeUtilities.h"
+
 #include <bit>
 #include <cmath>
 

@@ -2,6 +2,8 @@
 
 #include "plait/Dialect/AI/Builder/TensorBuilder.h"
 
+#include "mlir/IR/BuiltinOps.h"
+
 /// Each of these writes what an op computes, and gives its result.
 namespace mlir::ai {
 

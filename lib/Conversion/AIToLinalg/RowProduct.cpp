@@ -4,6 +4,9 @@
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 namespace mlir::ai {
@@ -126,7 +129,7 @@ static void multiplyRow(MatmulOp op) {
       tensor::EmptyOp::create(t.b, op.getType(), ValueRange()), row.element};
   Tensor result =
       update(t, empty, columns / width, [&](Scalar block, Tensor all) {
-        return addBlock(all, block, width);
+        return addBlock(std::move(all), block, width);
       });
   if (columns % width > 0)
     result = addBlock(result, t.number(columns / width), columns % width);

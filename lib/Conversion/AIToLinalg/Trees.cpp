@@ -21,17 +21,17 @@ public:
   Tensor write() {
     const Tensor start =
         t.fill({x.element, shape}, aggregate == "sum" ? 0 : NAN);
-    const Tensor totals =
-        update(t, start, shape[0], [&](Scalar row, Tensor sofar) {
+    Tensor totals =
+        update(t, start, shape[0], [&](Scalar row, const Tensor &sofar) {
           channels = channelsOf(row);
           return update(t, sofar, std::ssize(layout.widths),
-                        [&](Scalar tree, Tensor sums) {
+                        [&](Scalar tree, const Tensor &sums) {
                           return addLeaf(sums, row, tree, findLeaf(tree));
                         });
         });
     if (aggregate == "sum")
       return totals;
-    return t.map(totals, [](Scalar e) { return select(e == e, e, 0); });
+    return t.map(totals, [](Scalar e) { return select(isNaN(e), 0, e); });
   }
 
 private:
@@ -73,7 +73,7 @@ private:
       Scalar value = t.at(x, {row, at(layout.features, channel[0])});
       if (testsEquality) {
         const Scalar member = at(layout.members, channel[0]);
-        value = select((member == member) & (value == value),
+        value = select(~(isNaN(member) | isNaN(value)),
                        select(value == member, value.like(1), -1), value);
       }
       return value * at(layout.signs, channel[0]);
@@ -153,7 +153,7 @@ private:
                  const Scalar &leaf) {
     const Scalar width = at(layout.widths, tree);
     const Scalar first = at(layout.firstWeights, tree) + leaf * width;
-    return update(t, totals, width, [&](Scalar i, Tensor sums) {
+    return update(t, totals, width, [&](Scalar i, const Tensor &sums) {
       const Scalar offset = i.to(Element::Int32);
       const Scalars place = {row, at(layout.firstTargets, tree) + offset};
       const Scalar sofar = t.at(sums, place);
@@ -193,7 +193,7 @@ Tensor lower(TensorBuilder &t, TreeEnsembleOp op) {
 
 Tensor lower(TensorBuilder &t, FillMissingOp op) {
   return t.map(Tensor::of(op.getInput()), Tensor::of(op.getFills()),
-               [](Scalar e, Scalar fill) { return select(e == e, e, fill); });
+               [](Scalar e, Scalar fill) { return select(isNaN(e), fill, e); });
 }
 
 } // namespace mlir::ai

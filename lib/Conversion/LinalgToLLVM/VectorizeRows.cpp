@@ -25,7 +25,7 @@ namespace {
 /// Writes a row function anew, with a vector for each value that varies.
 ///
 /// Code runs only while some lane of `mask` is on. A lane that is off computes
-/// what nothing will use, so only stores and assertions look at the mask.
+/// what nothing will use, so only what could do harm there looks at the mask.
 class Widener {
 public:
   Widener(func::FuncOp function, const Variance &variance, int64_t lanes)
@@ -127,8 +127,14 @@ private:
       b.clone(*op, values);
       return;
     }
-    const SmallVector<Value> operands = llvm::map_to_vector(
+    SmallVector<Value> operands = llvm::map_to_vector(
         op->getOperands(), [&](Value old) { return asVector(old); });
+    // These can trap, even in a lane that is off.
+    if (mask != everyLane &&
+        isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op))
+      operands[1] = arith::SelectOp::create(
+          b, mask, operands[1],
+          arith::ConstantOp::create(b, b.getOneAttr(operands[1].getType())));
     values.map(op->getResults(),
                clone(b, op, typesOf(op->getResults()), operands)->getResults());
   }

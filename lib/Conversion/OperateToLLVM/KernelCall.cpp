@@ -91,13 +91,16 @@ Value KernelCall::checkedElements(const SqlValue &array, int64_t length,
   code.store(array.value, copy);
   const Value count = code.load(code.i32, copy, kCountBytes);
   code.jumpIf(code.compare(Compare::slt, count, code.zero(code.i32)), isNull);
-  code.raiseIf(code.compare(Compare::ne, count, code.integer(code.i32, length)),
-               llvm::formatv(
-                   "array {0} of the call must have {1} elements in every row, "
-                   "since the function is compiled for one length; a cast to "
-                   "DOUBLE[n] chooses it",
-                   position + 1, length),
-               op.getLoc());
+  const auto hint = op.getKernel()->getAttrOfType<StringAttr>(sql::kKernelHint);
+  code.raiseIf(
+      code.compare(Compare::ne, count, code.integer(code.i32, length)),
+      llvm::formatv(
+          "array {0} of the call must have {1} elements in every row{2}",
+          position + 1, length,
+          hint ? hint.getValue()
+               : ", since the function is compiled for one length; a cast to "
+                 "DOUBLE[n] chooses it"),
+      op.getLoc());
   const bool isInline = kCountBytes + length * widthOf(array.type.element()) <=
                         plait::StringView::kInlineSize;
   return code.offset(isInline ? code.offset(copy, kCountBytes)

@@ -15,6 +15,9 @@
 namespace plait::engine {
 namespace {
 
+/// Of an input or an output, in one row.
+constexpr int64_t kMostElements = int64_t{1} << 24;
+
 /// Remembers the last few things that were made without an error.
 template <typename T>
 class Memo {
@@ -58,10 +61,10 @@ public:
          llvm::zip(model->graph.outputs, compilation.imported.outputs)) {
       const LogicalType element = sqlTypeOf(output.type.element);
       const int64_t count = output.type.count();
-      if (count == 0)
-        return Error(
-            std::format("{}: the output \"{}\" is empty, which no SQL array is",
-                        model->name, printable(port.name)));
+      if (count == 0 || count > kMostElements)
+        return Error(std::format(
+            "{}: the output \"{}\" must have from 1 to {} elements in a row",
+            model->name, printable(port.name), kMostElements));
       outputs.push_back({port.name, count == 1 && !output.keys
                                         ? element
                                         : LogicalType::array(element, count)});
@@ -157,7 +160,7 @@ public:
            llvm::zip(model->graph.inputs, inputs, sizes))
         llvm::replace(shapes.emplace_back(rowShapeOf(port)), int64_t{-1},
                       size / input.size);
-      const auto row = std::make_shared<OnnxRow>(model, name, digest + key,
+      auto row = std::make_shared<OnnxRow>(model, name, digest + key,
                                                  std::move(shapes));
       if (std::optional<Error> error = row->analyze())
         return *error;
@@ -173,7 +176,6 @@ private:
 };
 
 Expected<ModelFunction::Input> inputOf(const onnx::Port &port) {
-  constexpr int64_t kMostElements = int64_t{1} << 24;
   model::Shape shape = rowShapeOf(port);
   const auto open = llvm::count(shape, -1);
   llvm::replace(shape, -1, 1);
@@ -200,7 +202,7 @@ makeModelFunction(onnx::ModelPtr model, const FunctionDefinition &definition) {
   };
   if (model->graph.outputs.empty())
     return refuse(model->name + ": there is no output");
-  const auto function = std::make_shared<OnnxFunction>(model, definition);
+  auto function = std::make_shared<OnnxFunction>(model, definition);
   std::vector<int64_t> sizes;
   for (const onnx::Port &port : model->graph.inputs) {
     Expected<ModelFunction::Input> input = inputOf(port);

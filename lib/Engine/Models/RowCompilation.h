@@ -16,7 +16,7 @@ LogicalType sqlTypeOf(model::Element element);
 class RowCompilation final : public KernelCompilation {
 public:
   /// Goes as far as the `ai` dialect. Takes the shape of each input.
-  RowCompilation(onnx::ModelPtr model, const std::string &name,
+  RowCompilation(onnx::ModelPtr source, const std::string &name,
                  const std::vector<model::Shape> &shapes,
                  std::optional<std::vector<size_t>> outputs = {});
 

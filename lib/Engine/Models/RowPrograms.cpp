@@ -166,7 +166,7 @@ std::vector<model::Shape> withRows(std::vector<model::Shape> shapes,
 std::shared_ptr<const Scorer>
 makeScorer(const onnx::ModelPtr &model, const std::vector<model::Shape> &shapes,
            const std::vector<size_t> &outputs) {
-  const auto scorer = std::make_shared<Scorer>();
+  auto scorer = std::make_shared<Scorer>();
   {
     RowCompilation probe(model, "rows", withRows(shapes, kProbeRows), outputs);
     if (probe.error || !keepsRowsApart(probe.function()))
@@ -227,7 +227,7 @@ std::optional<Error> runAll(const Scorer &scorer, int64_t rows,
 ProgramPtr programOf(const std::shared_ptr<const Scorer> &scorer,
                      int64_t rows) {
   using Place = Program::Buffer::Place;
-  const auto program = std::make_shared<Program>();
+  auto program = std::make_shared<Program>();
   const size_t outputCount = scorer->outputs.size();
   const size_t inputCount = scorer->rowTypes.size() - outputCount;
   Program::Step &step = program->steps.emplace_back();

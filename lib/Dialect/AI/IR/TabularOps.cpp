@@ -1,5 +1,7 @@
 #include "plait/Dialect/AI/IR/AI.h"
 
+#include "mlir/IR/TypeUtilities.h"
+
 namespace mlir::ai {
 
 static LogicalResult verifyLengths(TreeEnsembleOp op) {

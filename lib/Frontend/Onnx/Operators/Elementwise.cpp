@@ -15,8 +15,6 @@ Scalar absolute(const Scalar &x) {
   return isFloat(x.element) ? x.apply<math::AbsFOp>() : select(x < 0, -x, x);
 }
 
-Scalar isNaN(const Scalar &x) { return std::not_equal_to<>()(x, x); }
-
 static Outputs divide(Node &n) {
   return n.map(n.input(0), n.input(1), [&](Scalar x, Scalar y) {
     if (isFloat(x.element))

@@ -183,7 +183,7 @@ private:
     const Scalar bits(
         n.b, mlir::arith::BitcastOp::create(n.b, n.b.getI64Type(), plain.value),
         Element::Int64);
-    return select(e == e, bits, kNan);
+    return select(isNaN(e), kNan, bits);
   }
 
   Node &n;

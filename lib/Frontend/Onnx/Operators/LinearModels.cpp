@@ -196,9 +196,10 @@ public:
           n.map(error, [&](Scalar e) { return e >= 0.005 / classes; });
       const Tensor any = n.reduce(goesOn, 0, 0, std::bit_or<>());
       const auto sweep = [&] {
-        const Tensor next = update(n, p, classes, [&](Scalar i, Tensor sofar) {
-          return improve(q, sofar, i, goesOn);
-        });
+        const Tensor next =
+            update(n, p, classes, [&](Scalar i, const Tensor &sofar) {
+              return improve(q, sofar, i, goesOn);
+            });
         return Scalar(n.b, next.value, kFloat);
       };
       return {n.when(n.at(any, {0, 0}), sweep, {n.b, p.value, kFloat}).value,

@@ -106,7 +106,7 @@ auto binary(Compute compute) {
 /// 1 / (1 + exp(-x)).
 Scalar sigmoid(const Scalar &x);
 Scalar absolute(const Scalar &x);
-Scalar isNaN(const Scalar &x);
+using mlir::ai::isNaN;
 /// The integer of that type that is nearest to a whole float.
 Scalar saturate(const Scalar &x, Element type);
 

@@ -2,6 +2,7 @@
 
 #include "plait/Catalog/Cast.h"
 #include "plait/Catalog/ConstantContext.h"
+#include "plait/Dialect/Sql/IR/Invoke.h"
 
 #include "llvm/Support/InterleavedRange.h"
 
@@ -267,8 +268,13 @@ Scalar Binder::bindModelCall(const ast::Call &call, const Expr &expr,
   for (const auto [argument, size] : llvm::zip(arguments, sizes))
     recipe.origin.arguments.push_back(
         {argument.element, size, argument.isArray});
-  return invoke(std::move(recipe), resultType(**row), filler.inputs,
-                filler.lengths);
+  const std::string kernel = recipe.name;
+  const Scalar result = invoke(std::move(recipe), resultType(**row),
+                               filler.inputs, filler.lengths);
+  if (!reporter.failure() && !filler.lengths.empty())
+    module->lookupSymbol(kernel)->setAttr(
+        sql::kKernelHint, mlir::StringAttr::get(module->getContext(), hint));
+  return result;
 }
 
 } // namespace plait::frontend

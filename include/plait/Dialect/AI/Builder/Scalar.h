@@ -4,6 +4,7 @@
 
 #include "mlir/IR/ImplicitLocOpBuilder.h"
 
+#include <functional>
 #include <variant>
 
 namespace mlir::ai {
@@ -71,6 +72,8 @@ Scalar operator<(const Scalar &x, const Scalar &y);
 Scalar operator<=(const Scalar &x, const Scalar &y);
 inline Scalar operator>(const Scalar &x, const Scalar &y) { return y < x; }
 inline Scalar operator>=(const Scalar &x, const Scalar &y) { return y <= x; }
+
+inline Scalar isNaN(const Scalar &x) { return std::not_equal_to<>()(x, x); }
 
 Scalar select(const Scalar &condition, const Scalar &x, const Scalar &y);
 /// NaN if either is.

@@ -7,6 +7,8 @@ namespace mlir::sql {
 
 /// An attribute of a kernel's module: the address of its constants.
 constexpr StringLiteral kKernelConstants = "kernel.constants_at";
+/// Another: what to add to the error for an array of the wrong length.
+constexpr StringLiteral kKernelHint = "kernel.hint";
 
 /// One tensor of a result: a scalar, or an ARRAY at any depth.
 struct ResultTensor {
