@@ -36,7 +36,8 @@ struct StateFactory {
   }
   std::unique_ptr<State> operator()(const Plan::DenseGroups &groups) const {
     hashesGroups = !query.canAfford(groups.places * groups.rows.shape.size *
-                                    query.workerCount());
+                                        query.workerCount() +
+                                    groups.collectedBytes);
     if (hashesGroups)
       return createHashAggregation(query, groups.rows);
     return createDenseAggregation(query, groups.rows, groups.places);

@@ -11,9 +11,8 @@ Worker::Worker(Query &query, unsigned index, Scan &source,
                uint64_t firstPosition)
     : query(query), source(source), reader(source.openReader()), output(output),
       share(output ? &output->shareOf(index) : nullptr),
-      firstPosition(firstPosition), end(firstPosition),
-      scratch(*query.strictMemory()), widths(sourceWidths),
-      columns(widths.size()) {
+      firstPosition(firstPosition), end(firstPosition), scratch(query.memory()),
+      widths(sourceWidths), columns(widths.size()) {
   sink = share ? share->view() : nullptr;
   kernels = &forBatch;
   aggregates = &forStates;
@@ -38,7 +37,8 @@ bool Worker::nextBatch() {
   return false;
 }
 
-// Scratch cannot spill, so a batch has fewer rows where their values are large.
+// To keep scratch in memory, a batch has fewer rows where their values are
+// large.
 void Worker::fitBatchToScratch() {
   const size_t rows = std::exchange(batch.size, 0);
   const size_t bytes = std::exchange(scratchBytes, 0);
@@ -101,8 +101,10 @@ uint64_t Worker::draw() {
 
 char *Worker::BatchContext::allocate(size_t size) noexcept {
   worker.scratchBytes += size;
-  return worker.guard(
-      [&] { return worker.scratch.allocate(std::max<size_t>(size, 1)); });
+  return worker.guard([&] {
+    worker.query.checkValueFits(size);
+    return worker.scratch.allocate(std::max<size_t>(size, 1));
+  });
 }
 
 char *Worker::StateContext::allocate(size_t size) noexcept {

@@ -41,6 +41,7 @@ GROUPINGS = [
     "SELECT k, median(i), quantile_disc(s, 0.3) FROM t GROUP BY k",
     "SELECT k % 5003, first(s), array_agg(i)::text, median(d), count(DISTINCT s), "
     "mode(few) FROM t GROUP BY 1",
+    "SELECT few % 2, median(i), length(string_agg(s)), count(DISTINCT l) FROM t GROUP BY 1",
     "SELECT k, s, sum(i) FROM t GROUP BY ROLLUP (k, s)",
     "SELECT i % 30000, sum(i), avg(i), max(i::text || repeat('z', 40)) "
     "FROM range(200000) r(i) GROUP BY 1",
@@ -217,6 +218,11 @@ def test_a_former_best_string_takes_no_memory(call, groups):
     )
     answer = con.sql(f"SELECT {call} FROM ({texts} r(i)) {groups}").fetchall()
     assert answer == [("1499999" + "x" * 58,)]
+
+
+def test_a_value_larger_than_the_limit_is_an_error(connect):
+    with pytest.raises(plait.Error, match="more than the memory_limit of 5 MB"):
+        connect("5MB").sql("SELECT repeat(s, 6000000) FROM t")
 
 
 def spill_files(folder, pid="self"):

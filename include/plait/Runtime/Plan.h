@@ -22,6 +22,8 @@ struct Plan {
   struct DenseGroups {
     GroupRows rows;
     size_t places = 0;
+    /// Roughly the memory of the values that they collect into lists.
+    size_t collectedBytes = 0;
   };
   struct PlainGroup {
     GroupRows rows;

@@ -41,7 +41,7 @@ public:
   // The accounts differ in how soon their buffers spill. A shared one is for
   // rows that may outlive the query.
 
-  /// Never spills. For a batch's values, and what could grow without end.
+  /// Never spills. For what could grow without end.
   const std::shared_ptr<MemoryAccount> &strictMemory() const { return strict; }
   /// Spills as a last resort. For what is read in any order.
   MemoryAccount &memory() const { return *working; }
@@ -62,6 +62,11 @@ public:
   /// Whether a state should take so much more of `memory` for a while, rather
   /// than spill.
   bool canAfford(size_t bytes) const;
+  /// Throws `Error` for a value that is larger than all of the memory.
+  void checkValueFits(size_t bytes) const {
+    if (bytes > room)
+      const Buffer attempt(*strict, bytes);
+  }
   /// How much spilled data a state works on at once, with all threads.
   size_t sliceBytes() const { return room / 8; }
   /// The least that is worth a worker's while to spill.

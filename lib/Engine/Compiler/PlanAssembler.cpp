@@ -39,6 +39,16 @@ runtime::RowShape shapeOf(mlir::Type state) {
   return shape;
 }
 
+/// An array of groups cannot bring each one's values together on disk.
+size_t collectedBytes(mlir::Type state, uint64_t rows) {
+  constexpr size_t kBytesPerValue = 100;
+  const size_t lists =
+      llvm::count_if(schemaOf(state).getValues(), [](SlotAttr slot) {
+        return slot.aggregate() && slot.aggregate()->mergeConsumes;
+      });
+  return lists * std::min<uint64_t>(rows, uint64_t{1} << 40) * kBytesPerValue;
+}
+
 /// Gives a pipeline's code its operands, now or once it has been adapted.
 class OperandSupplier {
 public:
@@ -173,8 +183,8 @@ private:
       step.output = states.at(continued);
       states[run.getResult()] = *step.output;
     } else if (run.getResult()) {
-      step.output =
-          addState(run.getResult(), describeState(pipeline.init, code));
+      step.output = addState(run.getResult(),
+                             describeState(pipeline.init, code, run.getRows()));
     }
     return step;
   }
@@ -231,8 +241,8 @@ private:
   }
 
   /// `init` is null where the pipeline returns a batch.
-  Plan::StateKind describeState(mlir::Operation *init,
-                                const PipelineCode &code) {
+  Plan::StateKind describeState(mlir::Operation *init, const PipelineCode &code,
+                                uint64_t inputRows) {
     if (!init)
       return runtime::BufferOptions{
           formatsOf(source.getResultOp().getColumns())};
@@ -253,7 +263,8 @@ private:
     if (!groups.getDense())
       return Plan::HashGroups{rows};
     return Plan::DenseGroups{
-        rows, static_cast<size_t>(schemaOf(state).keyCombinations())};
+        rows, static_cast<size_t>(schemaOf(state).keyCombinations()),
+        collectedBytes(state, inputRows)};
   }
 
   const std::shared_ptr<KeptQuery> &kept;
