@@ -63,6 +63,8 @@ Fallible<double> logarithmToBase(KernelContext &context, double base,
   return std::pow(base, whole) == x && std::isfinite(x) ? whole : quotient;
 }
 
+double nextAfter(double x, double toward) { return std::nextafter(x, toward); }
+
 /// For a function that is defined everywhere.
 template <double (*Fn)(double)>
 double total(double x) {
@@ -132,6 +134,10 @@ constexpr Entry kEntries[] = {
      .kernels = {kernel<&total<std::cbrt>>()},
      .doc = "The cube root.",
      .example = {"cbrt(-8)", "-2"}},
+    {.name = "nextafter",
+     .kernels = {kernel<&nextAfter>()},
+     .doc = "The DOUBLE next to x, in the direction of y.",
+     .example = {"nextafter(1, 2)", "1.0000000000000002"}},
     {.name = "exp",
      .kernels = {kernel<&exponential>()},
      .doc = "e to the given power.",
