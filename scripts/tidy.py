@@ -64,6 +64,7 @@ def system_includes(compiler: str) -> list[str]:
 def included_by(file: Path) -> list[Path]:
     """The headers of ours, written or generated, that `file` names."""
     folders = [file.parent, ROOT / "include", BUILD / "include", ROOT / "lib", ROOT]
+    folders += [top / "examples/hello/include" for top in (ROOT, BUILD)]
     names = [name.decode() for name in INCLUDE.findall(file.read_bytes())]
     candidates = [folder / name for name in names for folder in folders]
     return [path.resolve() for path in candidates if path.is_file()]

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import duckdb
@@ -36,6 +38,15 @@ def root():
 @pytest.fixture(scope="session")
 def build(root):
     return root / "build/release"
+
+
+@pytest.fixture(scope="session")
+def prefix(build, tmp_path_factory):
+    """An installed Plait, moved afterwards."""
+    folder = tmp_path_factory.mktemp("install")
+    cmake = Path(sys.prefix, "bin/cmake")
+    subprocess.check_call([cmake, "--install", build, "--prefix", folder / "first"])
+    return (folder / "first").rename(folder / "moved")
 
 
 @pytest.fixture(scope="session")

@@ -59,13 +59,6 @@ def test_the_demo_answers_as_pandas_does(root, build, tmp_path):
     assert list(answer["rain_mm"]) == pytest.approx(list(rain / 4), abs=0.501)
 
 
-@pytest.fixture(scope="module")
-def prefix(build, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("install")
-    output(TOOLS / "cmake", "--install", build, "--prefix", folder / "first")
-    return (folder / "first").rename(folder / "moved")
-
-
 def test_installed_programs_run(prefix):
     assert output(prefix / "bin/plait", "--format=csv", "-c", "SELECT 1 a") == "a\n1\n"
     assert "operate" in output(prefix / "bin/plait-opt", "--show-dialects")
