@@ -50,6 +50,7 @@ bench: build
 	$(PYTHON) -m bench.features
 	$(PYTHON) -m bench.files
 	$(PYTHON) -m bench.spilling
+	$(PYTHON) -m bench.cluster
 	$(PYTHON) -m bench.functions
 	$(PYTHON) -m bench.models
 	$(PYTHON) -m bench.networks

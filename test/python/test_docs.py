@@ -14,7 +14,12 @@ import plait
 
 ROOT = Path(__file__).resolve().parents[2]
 SETUPS = ROOT / "test/docs"
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+# The blocks of docs/reference are fragments, and come from the .td files.
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "examples/hello/README.md",
+    *sorted({*ROOT.glob("docs/**/*.md")} - {*ROOT.glob("docs/reference/*")}),
+]
 FENCE = re.compile(r"^( *)```([^\n]*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 # These build, install or benchmark, which takes minutes.
 LONG_COMMAND = re.compile(
