@@ -75,7 +75,8 @@ FailureOr<Tensors> Importer::importGraph(const Graph &graph,
   if (depth > kMostDepth)
     return emitError(scope.loc)
            << "graphs and functions may nest " << kMostDepth << " deep";
-  if ((nodeCount += std::max<int64_t>(std::ssize(graph.nodes), 1)) > kMostNodes)
+  nodeCount += std::max<int64_t>(std::ssize(graph.nodes), 1);
+  if (nodeCount > kMostNodes)
     return emitError(scope.loc)
            << "a model may have " << kMostNodes << " nodes";
 

@@ -2,6 +2,10 @@
 #include "Schema.h"
 #include "plait/Support/Text.h"
 
+#include "llvm/ADT/StringExtras.h"
+
+#include "llvm/ADT/StringExtras.h"
+
 namespace plait::onnx {
 
 using mlir::failure;

@@ -323,7 +323,7 @@ Expected<ModelPtr> parse(std::string_view bytes, std::string name,
     return Error(name + " is damaged, or is not an ONNX model");
   Reader reader(std::move(folder));
   reader.completesMessage = whole != nullptr;
-  const auto model = std::make_shared<Model>(reader.read(message));
+  auto model = std::make_shared<Model>(reader.read(message));
   model->name = std::move(name);
   flattenMapInputs(*model);
   const std::optional<Error> error =

@@ -85,6 +85,7 @@ static Expected<PreparedKernel> prepareConcat(const KernelCall &call) {
       std::span(call.outputs[0].shape).first(integers(call, "axis").front()));
   const int64_t total = call.outputs[0].count() / rows;
   std::vector<int64_t> lengths;
+  lengths.reserve(call.inputs.size());
   for (const model::Array &part : call.inputs)
     lengths.push_back(part.type.count() / rows);
   return PreparedKernel{[=](Inputs in, Outputs out) {

@@ -240,7 +240,7 @@ private:
             advance(operands.finish, batch * biasStride + column, offset);
         tile.ahead =
             next < nextEnd && endRow - firstRow > kTileRows ? next : tile.panel;
-        next += block.terms * 64 / sizeof(T);
+        next += block.terms * simd::kPerLine<T>;
         simd::multiply(tile);
       }
     }

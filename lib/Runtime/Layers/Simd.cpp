@@ -75,7 +75,7 @@ HWY_NOINLINE void multiplyTile(const Tile<T> &tile) {
     HWY_UNROLL(2)
     for (int64_t k = 0; k < run.length; ++k) {
       __builtin_prefetch(ahead, 0, 2);
-      ahead += 64 / sizeof(T);
+      ahead += kPerLine<T>;
       VectorOf<T> factors[vectors];
       HWY_UNROLL(4)
       for (int v = 0; v < vectors; ++v, panel += kLanesOf<T>)

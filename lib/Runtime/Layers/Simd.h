@@ -22,6 +22,10 @@ constexpr int64_t kTileRows = 6;
 int64_t tileVectors();
 int64_t vectorBytes();
 
+/// How many elements a cache line holds.
+template <typename T>
+constexpr int64_t kPerLine = 64 / sizeof(T);
+
 /// Consecutive terms of each row's sums.
 template <typename T>
 struct Run {

@@ -18,7 +18,7 @@ std::shared_ptr<std::byte> allocate(size_t bytes) {
   const bool isHuge = bytes >= size_t{2} << 20;
   constexpr std::align_val_t kLine{64};
   void *memory = nullptr;
-  if ((held += bytes) <= most)
+  if (held.fetch_add(bytes) + bytes <= most)
     memory = isHuge ? platform::mapPages(bytes)
                     : operator new(bytes, kLine, std::nothrow);
   if (!memory) {

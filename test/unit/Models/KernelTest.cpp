@@ -17,7 +17,7 @@ using onnx::proto::AttributeProto;
 class OneNode {
 public:
   OneNode(const char *domain, const char *op,
-          std::vector<const char *> inputs) {
+          const std::vector<const char *> &inputs) {
     message.add_opset_import()->set_domain(domain);
     message.mutable_opset_import(0)->set_version(17);
     onnx::proto::GraphProto &graph = *message.mutable_graph();

@@ -156,8 +156,9 @@ private:
   /// Pays for moving the elements of `op`'s result, and gives them room.
   bool reserve(Operation *op, std::vector<char> &bytes) {
     const std::optional<ArrayType> type = arrayTypeOf(op->getResultTypes()[0]);
-    if (!type || (steps -= type->count() / 4) < 0)
+    if (!type || steps < type->count() / 4)
       return false;
+    steps -= type->count() / 4;
     bytes.reserve(type->bytes());
     return true;
   }

@@ -8,7 +8,6 @@
 
 namespace mlir::ai {
 
-using plait::model::countOf;
 using plait::model::spell;
 
 InFlightDiagnostic TensorBuilder::error() {
