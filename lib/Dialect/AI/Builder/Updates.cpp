@@ -21,13 +21,14 @@ Tensor updateOver(TensorBuilder &t, const Tensor &start,
                   function_ref<Tensor(Position, Tensor)> step) {
   if (shape.empty())
     return step({}, start);
-  return updateOver(t, start, shape.drop_back(), [&](Position outer, Tensor x) {
-    return update(t, x, shape.back(), [&](Scalar i, Tensor soFar) {
-      Scalars position(outer);
-      position.push_back(i);
-      return step(position, soFar);
-    });
-  });
+  return updateOver(
+      t, start, shape.drop_back(), [&](Position outer, const Tensor &x) {
+        return update(t, x, shape.back(), [&](Scalar i, const Tensor &soFar) {
+          Scalars position(outer);
+          position.push_back(i);
+          return step(position, soFar);
+        });
+      });
 }
 
 Tensor insert(TensorBuilder &t, const Tensor &into, Position position,

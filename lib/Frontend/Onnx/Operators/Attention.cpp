@@ -13,7 +13,7 @@ using model::spell;
 static FailureOr<Tensor> splitHeads(Node &n, size_t i, StringRef attribute) {
   if (failed(n.expectRank(i, 3, 4)))
     return failure();
-  const Tensor x = n.input(i);
+  Tensor x = n.input(i);
   if (x.rank() == 4) {
     n.ignore(attribute);
     return x;

@@ -135,11 +135,12 @@ scan(Node &n, int64_t count, ArrayRef<Tensor> state,
     const Tensor soFar = {
         body->addArgument(carried.back().value.getType(), n.b.getLoc()),
         output.element};
-    output = updateOver(n, soFar, output.shape(), [&](Position p, Tensor all) {
-      Scalars place = {index};
-      llvm::append_range(place, p);
-      return insert(n, all, place, n.at(output, p));
-    });
+    output = updateOver(n, soFar, output.shape(),
+                        [&](Position p, const Tensor &all) {
+                          Scalars place = {index};
+                          llvm::append_range(place, p);
+                          return insert(n, all, place, n.at(output, p));
+                        });
   }
   scf::YieldOp::create(n.b, valuesOf(next));
   n.b.setInsertionPointAfter(draft);
@@ -151,7 +152,7 @@ scan(Node &n, int64_t count, ArrayRef<Tensor> state,
 
 /// An attribute with a number for each of `count` tensors, all 0 by default.
 static FailureOr<Integers> oneForEach(Node &n, StringRef name, size_t count) {
-  const Integers values = n.getInts(name, Integers(count));
+  Integers values = n.getInts(name, Integers(count));
   if (values.size() != count)
     return n.error() << "its " << name << " must be " << count << " numbers";
   return values;

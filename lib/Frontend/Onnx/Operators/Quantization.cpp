@@ -28,7 +28,7 @@ static Scalar toLevel(const Scalar &scaled, const Scalar &zero) {
 static Tensor parameter(Node &n, size_t i, const Tensor &x, int64_t axis) {
   if (!n.hasInput(i))
     return n.fill({x.element, {}}, 0);
-  const Tensor given = n.input(i);
+  Tensor given = n.input(i);
   if (given.count() == 1)
     return n.scalarInput(i);
   const FailureOr<int64_t> along = n.axis(axis, x.rank());
@@ -78,9 +78,10 @@ static Outputs quantize(Node &n) {
   });
 }
 
+/// As doubles, whose products are exact and have SIMD kernels.
 static Tensor lessZeroPoint(Node &n, const Tensor &x, const Tensor &zero) {
   const Tensor difference = n.map(x, zero, [](Scalar e, Scalar z) {
-    return e.to(Element::Int32) - z.to(Element::Int32);
+    return e.to(Element::Float64) - z.to(Element::Float64);
   });
   return n.broadcast(difference, x.shape());
 }
@@ -114,6 +115,11 @@ static Outputs quantizeDynamically(Node &n) {
   return Tensors{y, scale, zero};
 }
 
+/// A sum that is too large wraps.
+static Tensor toIntegers(Node &n, const Tensor &sums) {
+  return n.convert(n.convert(sums, Element::Int64), Element::Int32);
+}
+
 /// A matrix's parameter may also come in a shape that broadcasts to it.
 static Tensor matrixParameter(Node &n, size_t i, const Tensor &x,
                               int64_t axis) {
@@ -125,7 +131,7 @@ static Tensor multiplyLevels(Node &n, const Tensor &a, size_t zeroOfA,
                              const Tensor &b, size_t zeroOfB) {
   const Tensor lhs = lessZeroPoint(n, a, matrixParameter(n, zeroOfA, a, -2));
   const Tensor rhs = lessZeroPoint(n, b, matrixParameter(n, zeroOfB, b, -1));
-  return multiply(n, lhs, rhs);
+  return toIntegers(n, multiply(n, lhs, rhs));
 }
 
 static Outputs convolveLevels(Node &n, size_t zeroOfImages,
@@ -133,9 +139,11 @@ static Outputs convolveLevels(Node &n, size_t zeroOfImages,
                               const Tensor &bias = {}) {
   const Tensor x = n.input(0);
   const Tensor images = lessZeroPoint(n, x, parameter(n, zeroOfImages, x, 1));
-  return convolve(
-      n, images,
-      lessZeroPoint(n, filter, parameter(n, zeroOfFilter, filter, 0)), bias);
+  const Outputs sums =
+      convolve(n, images,
+               lessZeroPoint(n, filter, parameter(n, zeroOfFilter, filter, 0)),
+               bias ? n.convert(bias, Element::Float64) : bias);
+  return sums.tensors ? toIntegers(n, sums.tensors->front()) : sums;
 }
 
 /// From sums of products of levels, at the two scales, to the output's levels.

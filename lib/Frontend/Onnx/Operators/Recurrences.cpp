@@ -79,7 +79,7 @@ static Tensors stepGated(const Direction &d, const Scalar &time,
                          const Tensors &state) {
   enum : uint8_t { Update, Reset, Candidate };
   Node &n = d.n;
-  const Tensor h = state[0];
+  const Tensor &h = state[0];
   const Tensor reset = n.map(d.sumOfGate(time, h, Reset),
                              [&](Scalar x) { return d.activate(0, x); });
   const auto resetLater = [&](Position p) {

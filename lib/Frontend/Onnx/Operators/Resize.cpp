@@ -126,7 +126,7 @@ private:
       s.scale = sizes.empty() ? scales[i] : s.length / std::max(from, 1.0F);
       stretches.push_back(s);
     }
-    if (failed(readCrop()) || failed(fixExtents(!sizes.empty())))
+    if (failed(readCrop()) || failed(fixExtents(sizes)))
       return failure();
     llvm::erase_if(stretches, [](const Stretch &s) {
       return s.from == s.to && s.scale == 1 && s.start == 0 && s.end == 1;
@@ -148,11 +148,11 @@ private:
     return mlir::success();
   }
 
-  mlir::LogicalResult fixExtents(bool hasSizes) {
+  mlir::LogicalResult fixExtents(ArrayRef<double> sizes) {
     enum : uint8_t { Free, NotLarger, NotSmaller };
     PLAIT_TRY(policy, n.getChoice("keep_aspect_ratio_policy",
                                   {"stretch", "not_larger", "not_smaller"}));
-    const bool keepsRatio = hasSizes && policy != Free && !stretches.empty();
+    const bool keepsRatio = !sizes.empty() && policy != Free;
     if (keepsRatio) {
       const auto [least, most] =
           std::ranges::minmax(stretches, {}, &Stretch::scale);
@@ -161,12 +161,17 @@ private:
         s.length = s.scale * static_cast<float>(s.from);
       }
     }
-    for (Stretch &s : stretches) {
+    for (const auto [i, s] : llvm::enumerate(stretches)) {
       const bool isInRange = s.scale >= 0 && s.length <= kMostElements;
       if (!isInRange || (s.from == 0 && s.length > 0))
         return n.error() << "cannot resize " << s.from << " elements to "
                          << s.length;
       s.to = static_cast<int64_t>(keepsRatio ? std::round(s.length) : s.length);
+      // A float cannot hold every extent.
+      if (!sizes.empty() && !keepsRatio)
+        s.to = static_cast<int64_t>(sizes[i]);
+      else if (s.scale == 1)
+        s.to = s.from;
     }
     return mlir::success();
   }

@@ -92,7 +92,7 @@ static Outputs scatter(Node &n, const Tensor &into, const Picks &picks,
   if (updates.shape() != picks.shape)
     return n.error() << "its updates must be " << spell(picks.shape) << ", not "
                      << spell(updates.shape());
-  return updateOver(n, into, picks.shape, [&](Position p, Tensor soFar) {
+  return updateOver(n, into, picks.shape, [&](Position p, const Tensor &soFar) {
     const Scalars place = picks.place(p);
     const Scalar next = n.at(updates, p);
     return insert(n, soFar, place,
@@ -148,7 +148,7 @@ static Outputs maxUnpool(Node &n) {
   const auto place = [&](Position p) {
     return n.unflatten(n.checkedIndex(n.at(indices, p), zeros.count()), shape);
   };
-  const Outputs placed = scatter(n, zeros, {x.shape(), place}, x);
+  Outputs placed = scatter(n, zeros, {x.shape(), place}, x);
   if (!placed.tensors || wanted == shape)
     return placed;
   return n.generate(

@@ -1,12 +1,11 @@
 #include "Operators.h"
+#include "plait/Dialect/AI/Builder/Updates.h"
 
 namespace plait::onnx {
 
 namespace {
 
-/// A merge sort along one axis that keeps only the first `k` of each run. It
-/// sorts indices, in a tensor with an extra, last axis for the place in a run.
-/// Each element of a merge is found on its own, so that none needs a scatter.
+/// Orders the indices along one axis by their elements.
 class Ranking {
 public:
   Ranking(Node &n, Tensor x, int64_t axis, bool largest)
@@ -15,6 +14,40 @@ public:
 
   /// The indices of the first `k`. Equal elements keep their order.
   Tensor first(int64_t k) {
+    constexpr int64_t kMostInserted = 32;
+    return k <= kMostInserted ? byInsertion(k) : byMerging(k);
+  }
+
+private:
+  /// Keeps the first `k` so far. Most elements meet only the last of them.
+  Tensor byInsertion(int64_t k) {
+    Shape shape = x.shape();
+    shape[axis] = k;
+    const auto offer = [&](Position p, const Tensor &best) {
+      const auto placeOf = [&](const Scalar &rank) {
+        Scalars place(p);
+        place[axis] = rank;
+        return place;
+      };
+      const Scalar enters = precedes(p, p[axis], n.at(best, placeOf(k - 1)));
+      return update(
+          n, best, select(enters, k, 0), [&](Scalar i, const Tensor &old) {
+            const Scalar rank = k - 1 - i;
+            const Scalar own = n.at(old, placeOf(rank));
+            const Scalar above = n.at(old, placeOf(maximum(rank - 1, 0)));
+            return insert(
+                n, old, placeOf(rank),
+                select((rank > 0) & precedes(p, p[axis], above), above,
+                       select(precedes(p, p[axis], own), p[axis], own)));
+          });
+    };
+    const Tensor vacant = n.fill({Element::Int64, shape}, none);
+    return k == 0 ? vacant : updateOver(n, vacant, x.shape(), offer);
+  }
+
+  /// A merge sort that keeps only the first `k` of each run, along an extra,
+  /// last axis. Each element of a merge is found on its own.
+  Tensor byMerging(int64_t k) {
     Shape shape = x.shape();
     shape.push_back(1);
     runs = n.generate(shape, [&](Position p) { return p[axis]; });
@@ -28,8 +61,7 @@ public:
     return n.generate(shape, [&](Position p) { return member(p, 0, p[axis]); });
   }
 
-private:
-  /// Outside the runs it is `none`, which sorts last.
+  /// Outside the runs it is `none`.
   Scalar member(Position row, const Scalar &run, const Scalar &place) {
     Scalars source(row);
     source[axis] = n.number(run);
@@ -79,6 +111,7 @@ private:
   Node &n;
   const Tensor x;
   const int64_t axis;
+  /// An index that sorts last.
   const int64_t none;
   const bool largest;
   Tensor runs;

@@ -58,7 +58,7 @@ static Outputs cumulate(Node &n) {
   const bool reverses = n.getFlag("reverse");
   const bool excludes = n.getFlag("exclusive");
   const int neutral = isProduct ? 1 : 0;
-  const auto step = [&](Position p, Tensor soFar) {
+  const auto step = [&](Position p, const Tensor &soFar) {
     Scalars here(p);
     here[axis] = reverses ? x.dim(axis) - 1 - p[axis] : p[axis];
     Scalars before = here;
