@@ -92,9 +92,8 @@ Stream Connection::State::start(Call call, std::optional<uint64_t> wanted) {
 void Connection::State::untilTypesHold(
     Call &call,
     const std::function<void(engine::StatementEnvironment &)> &attempt) {
-  // A plan for workers must not rest on what only this process has seen.
   engine::OpenFiles files(
-      memory, settings.fileCache && !scheduler ? fileCache : nullptr,
+      memory, settings.fileCache ? fileCache : nullptr,
       [cancel = call.cancel] { cancel.throwIfCancelled(); });
   engine::StatementEnvironment environment(names, files);
   call.files = &files;

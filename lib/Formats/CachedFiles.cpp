@@ -26,12 +26,14 @@ CachedFiles::keep(std::shared_ptr<const FileTable> format) const {
   const std::scoped_lock lock(cache->mutex);
   entry->columns.assign(format->schema().size(), {});
   entry->format = std::move(format);
+  entry->isRevised = known != nullptr;
   use->look();
   return use;
 }
 
 void CachedFiles::look() {
   known = entry->format;
+  revised = entry->isRevised;
   held.assign(entry->columns.size(), nullptr);
   hot.clear();
   for (const KnownFiles::Column &column : entry->columns)

@@ -24,6 +24,8 @@ struct KnownFiles {
   std::vector<InputFile> files;
   /// Null until a statement has opened the files.
   std::shared_ptr<const FileTable> format;
+  /// Whether `format` has taken the place of a guess.
+  bool isRevised = false;
   std::vector<Column> columns;
 };
 
@@ -42,6 +44,7 @@ public:
 
   /// Null unless a statement has kept one.
   const std::shared_ptr<const FileTable> &format() const { return known; }
+  bool isRevised() const { return revised; }
   /// The same for a new format, which later statements start from.
   std::shared_ptr<CachedFiles>
   keep(std::shared_ptr<const FileTable> format) const;
@@ -64,6 +67,7 @@ private:
   std::shared_ptr<KnownFiles> entry;
   Checkpoint checkpoint;
   std::shared_ptr<const FileTable> known;
+  bool revised = false;
   std::vector<bool> hot;
   storage::ColumnCopies held;
 };

@@ -93,7 +93,7 @@ public:
   SettledFiles describe() const {
     SettledFiles settled{
         .request = named,
-        .wasRevised = wasRevised,
+        .wasRevised = wasRevised || (cached && cached->isRevised()),
         .pieces = countRowGroups(*current->format).value_or(files.size())};
     for (const InputFile &file : files) {
       settled.stamps.push_back(stampOf(file));

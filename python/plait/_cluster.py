@@ -1,5 +1,6 @@
 """Runs the fragments of a query as Dask tasks. The engine has planned them all."""
 
+import ctypes
 import queue
 import threading
 import uuid
@@ -36,6 +37,7 @@ class Scheduler:
                 f"cluster must be a blocking distributed.Client, not {client!r}"
             )
         self._client: Any = client
+        self._workers: list[str] = []
         try:
             self._client.run(_check_version, plait.__version__)
         except Error:
@@ -44,7 +46,8 @@ class Scheduler:
             raise Error(f"the workers cannot run Plait: {failure!r}") from failure
 
     def count_workers(self) -> int:
-        return len(self._client.nthreads())
+        self._workers = sorted(self._client.nthreads())
+        return len(self._workers)
 
     def run(
         self,
@@ -61,13 +64,13 @@ class Scheduler:
         finally:
             # Dask then forgets every task of the job, which stops those that run.
             for future in wanted:
-                future.release()
+                future.release()  # type: ignore[no-untyped-call]
 
     def _submit(
         self, job: "list[_core.Fragment]", report: bool
     ) -> tuple[list[Future], list[list[Future]]]:
         """Gives the last fragment's outputs. No other is kept longer than needed."""
-        workers = sorted(self._client.nthreads())
+        workers = self._workers
         token = uuid.uuid4().hex
 
         def task(name: str, part: int, *call: object) -> Any:
@@ -183,9 +186,19 @@ def _check_version(wanted: str) -> None:
         )
 
 
+def _let_malloc_reuse_pages() -> None:
+    """Dask sets glibc to give back all but 64 kB, so scans fault on every page."""
+    trim_threshold, mmap_threshold = -1, -3
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        # The most that glibc would come to by itself.
+        mallopt(mmap_threshold, 32 << 20)
+        mallopt(trim_threshold, 64 << 20)
+
+
 def _engine_of(worker: Any) -> _core.Worker:
     with _engines_lock:
         if worker not in _engines:
+            _let_malloc_reuse_pages()
             memory = int(
                 (worker.memory_manager.memory_limit or 0) * ENGINE_SHARE_OF_MEMORY
             )

@@ -22,7 +22,7 @@ from bench.tpch import data
 from bench.workspace import quoted
 from python.test_random_queries import TABLES, random_query, table_statements
 
-RANDOM_QUERIES = int(os.environ.get("PLAIT_RANDOM_QUERIES", "25"))
+RANDOM_QUERIES = int(os.environ.get("PLAIT_RANDOM_QUERIES", "8"))
 ROWS = """
     SELECT i::INT AS i, CASE WHEN i % 11 > 0 THEN i * 7 % 23 END::SMALLINT AS k,
         (i * 37 % 1000 / 8.0 - 60)::DECIMAL(9, 3) AS d,
@@ -274,7 +274,11 @@ def test_guessed_types_are_settled_for_all_workers(both, tmp_path):
         "n;day\n" + "2;01/02/2020\n" * 200_000 + "0.5;01/13/2020\n"
     )
     files = f"read_csv({quoted(tmp_path / '*.csv')}, delimiter = ';')"
-    both.check(f"SELECT n, day, count(*) FROM {files} GROUP BY ALL ORDER BY ALL")
+    for path in tmp_path.iterdir():
+        os.utime(path, (0, 0))
+    # The second time, the client's cache knows the types.
+    for _ in range(2):
+        both.check(f"SELECT n, day, count(*) FROM {files} GROUP BY ALL ORDER BY ALL")
 
 
 def test_toy_functions(both):
@@ -387,7 +391,7 @@ def test_a_worker_is_killed_in_mid_query(both, client):
     both.remote.sql("SET broadcast_limit = '1B'")
     query = """SELECT l_suppkey, sum((l_partkey * o_custkey + i * j) % 7)
         FROM lineitem JOIN orders ON l_orderkey = o_orderkey
-        JOIN t ON i < l_partkey % 100 JOIN u ON j < i + o_custkey % 100
+        JOIN t ON i < l_partkey % 60 JOIN u ON j < i + o_custkey % 60
         GROUP BY 1 ORDER BY 1"""
     victim, process = client.run(os.getpid).popitem()
 

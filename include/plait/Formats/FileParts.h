@@ -27,7 +27,7 @@ struct SettledFiles {
   size_t pieces = 0;
 };
 
-/// The set must have been opened without a cache, and its types confirmed.
+/// The set's types must have been confirmed.
 SettledFiles describeFiles(const FileSet &files);
 
 /// A table of the same columns with a part of the rows. Only that part is

@@ -30,7 +30,7 @@ public:
                const engine::UserFunctions &functions);
 
   /// Settles the types of the files, and cuts the query.
-  Dispatch(Client client, frontend::BoundQuery query);
+  Dispatch(Client borrowed, frontend::BoundQuery query);
 
   /// The plan of the client's part. Running it runs the others, and fills
   /// `reports` unless that is null.

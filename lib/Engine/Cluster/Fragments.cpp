@@ -5,6 +5,8 @@
 #include "plait/Jit/Unit.h"
 
 #include "mlir/Bytecode/BytecodeWriter.h"
+#include "mlir/Pass/PassManager.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace plait::cluster {
 namespace {

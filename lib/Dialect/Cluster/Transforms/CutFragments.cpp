@@ -1,6 +1,9 @@
 #include "Placer.h"
 #include "Rel/Transforms/PartialAggregates.h"
 
+#include "llvm/ADT/StringSet.h"
+#include "llvm/ADT/TypeSwitch.h"
+
 namespace mlir::cluster {
 #define GEN_PASS_DEF_CUTFRAGMENTS
 #include "plait/Dialect/Cluster/Transforms/Passes.h.inc"

@@ -71,7 +71,7 @@ Placed Exchanges::gather(Placed from, const ColumnSet &needed,
   return from;
 }
 
-Placed Exchanges::broadcast(Placed from, const ColumnSet &needed) {
+Placed Exchanges::broadcast(const Placed &from, const ColumnSet &needed) {
   // These cost little, and give the same rows each time that they run.
   const bool repeats =
       (from.site == Site::Anywhere || from.site == Site::Worker) &&
@@ -81,7 +81,7 @@ Placed Exchanges::broadcast(Placed from, const ColumnSet &needed) {
   return repeats ? from : send(from, needed);
 }
 
-Placed Exchanges::spread(Placed from, const ColumnSet &needed) {
+Placed Exchanges::spread(const Placed &from, const ColumnSet &needed) {
   return from.isSpread() ? from : read(cut(from, needed), /*split=*/true);
 }
 

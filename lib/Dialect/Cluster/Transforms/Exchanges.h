@@ -50,9 +50,9 @@ public:
   /// Brings all parts to one worker. Leaves a whole relation where it is.
   Placed gather(Placed from, const sql::ColumnSet &needed, StringRef reason);
   /// Gives a relation that every part of another fragment has whole.
-  Placed broadcast(Placed from, const sql::ColumnSet &needed);
+  Placed broadcast(const Placed &from, const sql::ColumnSet &needed);
   /// Makes a relation spread, in any way.
-  Placed spread(Placed from, const sql::ColumnSet &needed);
+  Placed spread(const Placed &from, const sql::ColumnSet &needed);
   Placed hash(const Placed &from, sql::ColumnSet needed,
               ArrayRef<sql::ColumnAttr> keys);
   /// Gives all rows, wherever they are wanted.
