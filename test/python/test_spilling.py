@@ -41,7 +41,8 @@ GROUPINGS = [
     "SELECT k, median(i), quantile_disc(s, 0.3) FROM t GROUP BY k",
     "SELECT k % 5003, first(s), array_agg(i)::text, median(d), count(DISTINCT s), "
     "mode(few) FROM t GROUP BY 1",
-    "SELECT few % 2, median(i), length(string_agg(s)), count(DISTINCT l) FROM t GROUP BY 1",
+    "SELECT few % 2, median(i), length(string_agg(s)), count(DISTINCT l) "
+    "FROM t GROUP BY 1",
     "SELECT k, s, sum(i) FROM t GROUP BY ROLLUP (k, s)",
     "SELECT i % 30000, sum(i), avg(i), max(i::text || repeat('z', 40)) "
     "FROM range(200000) r(i) GROUP BY 1",
