@@ -20,24 +20,37 @@ RUNS = 3
 
 class Timing(NamedTuple):
     seconds: float
+    # The CPU time of the busiest worker, which other programs disturb less.
+    busiest: float
     answer: pa.Table
 
 
-def best_of(con: plait.Connection, query: str, runs: int) -> Timing:
-    timings = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        answer = con.sql(query).arrow()
-        timings.append(Timing(time.perf_counter() - start, answer))
-    return min(timings, key=lambda timing: timing.seconds)
+def time_once(con: plait.Connection, client: Any, query: str) -> Timing:
+    def clocks() -> dict[str, float]:
+        return dict(client.run(time.process_time)) if client else {}
+
+    before = clocks()
+    start = time.perf_counter()
+    answer = con.sql(query).arrow()
+    seconds = time.perf_counter() - start
+    used = [clock - before[worker] for worker, clock in clocks().items()]
+    return Timing(seconds, max(used, default=0), answer)
 
 
-def measure(client: object, options: argparse.Namespace) -> list[Timing]:
+def best_of(con: plait.Connection, client: Any, query: str, runs: int) -> Timing:
+    seconds, busiest, tables = zip(
+        *(time_once(con, client, query) for _ in range(runs)), strict=True
+    )
+    return Timing(min(seconds), min(busiest), tables[-1])
+
+
+def measure(client: Any, options: argparse.Namespace) -> list[Timing]:
     with plait.connect(threads=1, cluster=client) as con:
         con.sql("SET file_cache = false")
         for statement in data.definitions(options.scale, "parquet"):
             con.sql(statement)
-        return [best_of(con, data.query(n), options.runs) for n in options.queries]
+        queries = map(data.query, options.queries)
+        return [best_of(con, client, query, options.runs) for query in queries]
 
 
 def measure_workers(count: int, options: argparse.Namespace) -> list[Timing]:
@@ -66,20 +79,21 @@ def main() -> int:
     columns = [measure(None, options), *(measure_workers(n, options) for n in (1, 2))]
 
     print(f"| SF{options.scale:g} | No cluster, s | One worker, s ", end="")
-    print("| Two workers, s | Two against one |\n|---|--:|--:|--:|--:|")
+    print("| Two workers, s | Gain | Gain in the busiest worker's CPU time |")
+    print("|---|--:|--:|--:|--:|--:|")
     gains, faults = [], []
     for number, local, one, two in zip(options.queries, *columns, strict=True):
         gains.append(one.seconds / two.seconds)
         print(
             f"| Q{number} | {local.seconds:.2f} | {one.seconds:.2f} "
-            f"| {two.seconds:.2f} | {gains[-1]:.2f}x |"
+            f"| {two.seconds:.2f} | {gains[-1]:.2f}x | {one.busiest / two.busiest:.2f}x |"
         )
         for run in one, two:
             if found := answers.difference(
                 data.query(number), run.answer, local.answer
             ):
                 faults.append(f"Q{number}: {found}")
-    print(f"| Geometric mean | | | | {statistics.geometric_mean(gains):.2f}x |")
+    print(f"| Geometric mean | | | | {statistics.geometric_mean(gains):.2f}x | |")
     for fault in faults:
         print(fault, file=sys.stderr)
     return 1 if faults else 0

@@ -157,6 +157,7 @@ Placed Placer::placeOp(rel::AggregateOp op, const Demand &demand) {
   const double pieces =
       std::min(rowsOf(input.rows), rowsOf(op) * options.workers);
   input = {plan.aggregate(input.rows, keys, partial.parts), Site::Spread};
+  input.rows.setLoc(op.getLoc());
   setRows(input.rows, pieces);
   const ColumnSet sent = rel::columnsOf(input.rows);
   input = keys.empty() || bytesOf(input.rows, sent) <= options.broadcastLimit
@@ -165,8 +166,10 @@ Placed Placer::placeOp(rel::AggregateOp op, const Demand &demand) {
   const Value received = input.rows;
   input.rows = partial.finish(received, keys, plan);
   for (Value added = input.rows; added != received;
-       added = added.getDefiningOp()->getOperand(0))
+       added = added.getDefiningOp()->getOperand(0)) {
+    added.setLoc(op.getLoc());
     setRows(added, rowsOf(op));
+  }
   return input;
 }
 
