@@ -93,7 +93,7 @@ def to_pandas(column: pyarrow.ChunkedArray, original: object) -> Any:
 
 
 def text_to_categorical(result: _core.Result, column: int, dtype: Any) -> Any:
-    """A TEXT column as a series of `dtype`, if that is categorical and holds its values."""
+    """A TEXT column as a series of `dtype`, if its categories hold the values."""
     import pandas
 
     if not isinstance(dtype, pandas.CategoricalDtype):

@@ -2,6 +2,7 @@
 
 import os
 import time
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -104,14 +105,14 @@ def test_a_type_that_a_late_row_widens_stays_wide(con, tmp_path):
 def test_copies_spare_the_reading_and_give_way_to_a_table(tmp_path):
     def bytes_read_by_a_scan():
         def so_far():
-            with open("/proc/self/io") as counters:
-                return int(counters.readline().split()[1])
+            return int(counters.read_text().split()[1])
 
         before = so_far()
         con.sql(f"SELECT sum(x) FROM '{path}'")
         return so_far() - before
 
-    if not os.path.exists("/proc/self/io"):
+    counters = Path("/proc/self/io")
+    if not counters.exists():
         pytest.skip("the system does not count a process's reads")
     path = tmp_path / "t.parquet"
     numbers = "SELECT sqrt(i) AS x FROM range({}) t(i)"

@@ -37,7 +37,8 @@ OTHERS = [
     "SELECT * FROM sales ORDER BY price DESC NULLS LAST, id LIMIT 7",
     "SELECT id, item FROM sales ORDER BY item DESC, id LIMIT 7",
     "SELECT id, shop FROM sales WHERE id % 2 = 0 ORDER BY shop DESC, id DESC LIMIT 7",
-    "SELECT n, count(*) FROM (SELECT count(*) AS n FROM sales GROUP BY item) GROUP BY 1",
+    "SELECT n, count(*) FROM (SELECT count(*) AS n FROM sales GROUP BY item)"
+    " GROUP BY 1",
     "SELECT count(*) FROM sales WHERE item ILIKE 'ITEM_1_9%Long%'",
     "SELECT count(*) FROM sales WHERE item NOT LIKE '%m!_7_ of%' ESCAPE '!'",
     "SELECT shop, median(units), quantile_disc(item, 0.3) FROM sales GROUP BY 1",

@@ -98,7 +98,7 @@ bool likeScreened(KernelContext &context, Text text, Text screen,
     if (pattern.find('_') == Text::npos)
       return true;
   }
-  return like<Rule>(context, text, pattern).value == true;
+  return like<Rule>(context, text, pattern).value.value_or(false);
 }
 
 constexpr Entry kEntries[] = {

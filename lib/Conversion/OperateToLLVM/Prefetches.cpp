@@ -4,12 +4,18 @@
 
 // While the loop works on one row, it asks the cache for what later rows will
 // look up. A lookup has two steps that can miss, an entry and the row that it
-// points at, so the first is fetched twice as far ahead as the second. The bytes of a group's string make a third.
+// points at, so the first is fetched twice as far ahead as the second. The
+// bytes of a group's string make a third.
 
 namespace mlir::operate {
 
 /// Enough rows to cover a miss, and few enough for the cache to track.
 constexpr uint64_t kRowsAhead = 12;
+constexpr int64_t kCacheLine = 64;
+
+static void prefetch(Code &code, Value address) {
+  code.create<LLVM::Prefetch>(address, /*rw=*/0, /*hint=*/3, /*cache=*/1);
+}
 
 /// Whether the keys can be had for any row of the batch, at next to no cost.
 static bool areSourceColumns(const Row &row, OperandRange keys) {
@@ -24,7 +30,8 @@ static bool isString(Value key) {
 
 /// Where a group's string has its bytes; nonsense for a short one, which does a
 /// prefetch no harm. An empty entry reads `harmless` in place of a row.
-static Value bytesOfKey(Code &code, Value entry, int64_t offset, Value harmless) {
+static Value bytesOfKey(Code &code, Value entry, int64_t offset,
+                        Value harmless) {
   const Value view = code.select(code.isZero(entry), harmless,
                                  code.offset(rowOfEntry(code, entry), offset));
   return code.load(code.pointer, view, sizeof(uint64_t));
@@ -60,17 +67,24 @@ void RowLoop::writePrefetches(Value batchSize) {
   // The columns of these sources are read at `position`, whatever that is then.
   if (section.rows || !isa<ScanInitOp, BufferSinkOp>(pipeline.source))
     return;
-  const auto ahead = [&](uint64_t rows, function_ref<Value()> address) {
+  // What is more than a word long may reach into a second cache line.
+  const auto ahead = [&](uint64_t rows, function_ref<Value()> address,
+                         int64_t bytes = 1) {
     const Value later = code.create<LLVM::UMinOp>(
         code.add(position, code.word(rows)), code.sub(batchSize, code.word(1)));
     const llvm::SaveAndRestore moved(position, later);
-    code.create<LLVM::Prefetch>(address(), /*rw=*/0, /*hint=*/3, /*cache=*/1);
+    const Value start = address();
+    prefetch(code, start);
+    if (bytes > 1)
+      prefetch(code, code.offset(start, std::min(bytes - 1, kCacheLine)));
   };
-  const auto entryThenRow = [&](function_ref<Value()> entry, int64_t offset, uint64_t further = 0) {
+  const auto entryThenRow = [&](function_ref<Value()> entry, int64_t offset,
+                                Type state, uint64_t further = 0) {
     ahead(further + 2 * kRowsAhead, entry);
-    ahead(further + kRowsAhead, [&] {
-      return rowOfEntry(code, code.load(code.i64, entry(), offset));
-    });
+    ahead(
+        further + kRowsAhead,
+        [&] { return rowOfEntry(code, code.load(code.i64, entry(), offset)); },
+        RowLayout(state).size);
   };
 
   for (Operation *op : chain) {
@@ -80,9 +94,10 @@ void RowLoop::writePrefetches(Value batchSize) {
     if (auto probe = dyn_cast<HashJoinProbeOp>(op)) {
       // A bucket's rows start where the entry before it points.
       const OperandRange keys = keysOf(probe, probe.getKeys());
-      if (probe.getLarge() && areSourceColumns(row, keys) && llvm::none_of(keys, isString))
+      if (probe.getLarge() && areSourceColumns(row, keys) &&
+          llvm::none_of(keys, isString))
         entryThenRow([&] { return findDirectoryEntry(probe); },
-                     -int64_t{sizeof(uint64_t)});
+                     -int64_t{sizeof(uint64_t)}, probe.getState().getType());
       continue;
     }
     auto groups = dyn_cast<GroupAggregateSourceOp>(op);
@@ -94,18 +109,22 @@ void RowLoop::writePrefetches(Value batchSize) {
     const auto text = llvm::find_if(keys, isString);
     if (!init.getLarge())
       continue;
+    const Type state = groups.getState().getType();
+    const RowLayout layout(state);
     if (groupsAreDense()) {
-      ahead(2 * kRowsAhead, place);
+      ahead(2 * kRowsAhead, place, layout.size);
     } else if (text == keys.end()) {
-      entryThenRow(place, 0);
+      entryThenRow(place, 0, state);
     } else if (!invocations) {
       hashBatch(keys, batchSize);
-      entryThenRow(place, 0, kRowsAhead);
-      const RowLayout layout(groups.getState().getType());
-      ahead(kRowsAhead, [&] {
-        return bytesOfKey(code, code.load(code.i64, place()),
-                          layout.keys[text - keys.begin()].offset, hashes);
-      });
+      entryThenRow(place, 0, state, kRowsAhead);
+      ahead(
+          kRowsAhead,
+          [&] {
+            return bytesOfKey(code, code.load(code.i64, place()),
+                              layout.keys[text - keys.begin()].offset, hashes);
+          },
+          kCacheLine);
     }
   }
 }
