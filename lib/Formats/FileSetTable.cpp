@@ -27,6 +27,8 @@ public:
     return false;
   }
 
+  bool canGoBack() const override { return inner->canGoBack(); }
+
   storage::Bounds bounds(size_t column) override {
     return column < table.ownColumns ? inner->bounds(column)
                                      : storage::Bounds();
@@ -34,7 +36,8 @@ public:
 
   void offer(const ScanFilter &filter,
              const storage::BoundsTest &mayPass) override {
-    inner->offer(filter, mayPass);
+    if (filter.column < table.ownColumns)
+      inner->offer(filter, mayPass);
   }
 
   size_t nextRows() override {

@@ -75,8 +75,8 @@ struct GroupTable {
   /// The rows of a dense or plain aggregation. A word other than 0 marks a
   /// group that exists.
   std::byte *rows = nullptr;
-  /// Else open addressing, forwards from `hash >> shift`. An empty entry is 0;
-  /// a tag is the 16 bits of the hash above its lowest 16.
+  /// Else open addressing, forwards from `hash >> shift & mask`. An empty entry
+  /// is 0; a tag is the 16 bits of the hash above its lowest 16.
   uint64_t *entries = nullptr;
   uint64_t shift = 0;
   uint64_t mask = 0;
