@@ -86,7 +86,8 @@ def main() -> int:
         gains.append(one.seconds / two.seconds)
         print(
             f"| Q{number} | {local.seconds:.2f} | {one.seconds:.2f} "
-            f"| {two.seconds:.2f} | {gains[-1]:.2f}x | {one.busiest / two.busiest:.2f}x |"
+            f"| {two.seconds:.2f} | {gains[-1]:.2f}x "
+            f"| {one.busiest / two.busiest:.2f}x |"
         )
         for run in one, two:
             if found := answers.difference(
