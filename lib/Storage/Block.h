@@ -9,7 +9,7 @@ constexpr size_t kBlockRows = size_t{64} << 10;
 /// Long strings end a block before it has that many rows.
 constexpr size_t kBlockStringBytes = size_t{64} << 20;
 /// A string column with no more distinct values has a sorted dictionary in each
-/// block, and one for the table.
+/// block, and one for the table, unless they hardly repeat.
 constexpr size_t kMaxSortedDictionary = 8192;
 
 /// One column of a block.

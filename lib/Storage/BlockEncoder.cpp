@@ -65,6 +65,8 @@ struct CodedStrings {
 /// Gives nothing if too few strings repeat.
 std::optional<CodedStrings> findDistinct(std::span<const StringView> texts) {
   constexpr size_t kTrialRows = 4096;
+  // So many are worth a dictionary even if none repeats.
+  constexpr size_t kFewStrings = 1024;
   // Strings can be chosen to collide, and would then take quadratic time.
   size_t probesLeft = texts.size() * 16;
   const size_t limit = std::max(kMaxSortedDictionary, texts.size() / 4);
@@ -84,8 +86,9 @@ std::optional<CodedStrings> findDistinct(std::span<const StringView> texts) {
       coded.entries.push_back(texts[row]);
     }
     coded.codes[row] = slots[slot];
+    const bool isTrial = row == kTrialRows || row + 1 == texts.size();
     if (coded.entries.size() > limit ||
-        (row == kTrialRows && coded.entries.size() > kTrialRows / 10 * 9))
+        (isTrial && coded.entries.size() > std::max(kFewStrings, row / 10 * 9)))
       return std::nullopt;
   }
   return coded;

@@ -33,9 +33,13 @@ double testSample(Scan &scan, double tableRows) {
 
 } // namespace
 
-void TableContents::add(std::shared_ptr<const Block> block) {
+void TableContents::summarize(const Block &block) {
   for (size_t column = 0; column < summaries.size(); ++column)
-    summaries[column].add(block->columns[column], *memory);
+    summaries[column].add(block.columns[column], *memory);
+}
+
+void TableContents::add(std::shared_ptr<const Block> block) {
+  summarize(*block);
   rows += block->rows;
   blocks.push_back(std::move(block));
 }

@@ -10,6 +10,7 @@ namespace plait::storage {
 struct TableContents {
   /// Appends a block, whose values the summaries' sketches have already.
   void add(std::shared_ptr<const Block> block);
+  void summarize(const Block &block);
 
   /// First, since the blocks are charged to it.
   std::shared_ptr<MemoryAccount> memory;

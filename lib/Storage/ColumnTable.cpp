@@ -125,6 +125,9 @@ public:
     const std::vector<Run> runs = planMerges(table.blocks, firstNew);
     tbb::parallel_for(size_t{0}, runs.size(),
                       [&](size_t i) { merge(runs[i], table); });
+    // Strings that had a dictionary in each part may have none in the whole.
+    for (const Run &run : runs)
+      table.summarize(*table.blocks[run.first]);
     std::erase(table.blocks, nullptr);
     return std::make_shared<BlockTable>(std::move(table));
   }

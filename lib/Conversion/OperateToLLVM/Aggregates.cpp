@@ -138,7 +138,8 @@ static Value findInArray(Code &code, Value table, const RowLayout &layout,
 
 static Value firstIndexFor(Code &code, Value table, Value hash) {
   return code.create<LLVM::AndOp>(
-      code.shiftRight(hash, code.load(code.i64, table, offsetof(abi::GroupTable, shift))),
+      code.shiftRight(
+          hash, code.load(code.i64, table, offsetof(abi::GroupTable, shift))),
       code.load(code.i64, table, offsetof(abi::GroupTable, mask)));
 }
 
@@ -149,7 +150,7 @@ static Value entryAt(Code &code, Value table, Value index) {
 }
 
 static Value findInHashTable(Code &code, Value table, const RowLayout &layout,
- ArrayRef<SqlValue> keys, Value hash) {
+                             ArrayRef<SqlValue> keys, Value hash) {
   Block *tryEntry = code.createBlock(code.i64);
   Block *nextEntry = code.createBlock();
   Block *insert = code.createBlock();
@@ -202,8 +203,7 @@ Value RowLoop::findFirstPlace(GroupAggregateSourceOp op) {
       evaluate(sql::yielded(op.getInputs()).take_front(layout.keys.size()));
   if (groupsAreDense())
     return placeInArray(code, sink(), layout, keys);
-  return entryAt(code, sink(),
-                 firstIndexFor(code, sink(), hashOf(keys)));
+  return entryAt(code, sink(), firstIndexFor(code, sink(), hashOf(keys)));
 }
 
 void RowLoop::writeOp(GroupAggregateSourceOp op) {
@@ -211,9 +211,10 @@ void RowLoop::writeOp(GroupAggregateSourceOp op) {
   const SmallVector<SqlValue> inputs = evaluate(sql::yielded(op.getInputs()));
   const ArrayRef<SqlValue> keys =
       ArrayRef(inputs).take_front(layout.keys.size());
-  const Value address = groupsAreDense()
-                            ? findInArray(code, sink(), layout, keys)
-                            : findInHashTable(code, sink(), layout, keys, hashOf(keys));
+  const Value address =
+      groupsAreDense()
+          ? findInArray(code, sink(), layout, keys)
+          : findInHashTable(code, sink(), layout, keys, hashOf(keys));
   accumulateRow(code, layout, address, address,
                 ArrayRef(inputs).drop_front(keys.size()), !continues,
                 op.getLoc());

@@ -161,7 +161,7 @@ public:
         llvm::replace(shapes.emplace_back(rowShapeOf(port)), int64_t{-1},
                       size / input.size);
       auto row = std::make_shared<OnnxRow>(model, name, digest + key,
-                                                 std::move(shapes));
+                                           std::move(shapes));
       if (std::optional<Error> error = row->analyze())
         return *error;
       return row;

@@ -176,25 +176,42 @@ TEST_F(LargeTable, EstimatesSelectivityFromItsSample) {
   EXPECT_NEAR(*table().estimateSelectivity({&key, 1}) * kRows, 1, 0.1);
 }
 
-TEST(ColumnTable, CodesFollowTheDictionaryAsItGrows) {
-  Rows rows = makeRows(TypeId::Text, 8193, [](int64_t row) {
-    return "a string too long to inline " + std::to_string(row);
+/// Each string comes `repeats` times.
+Rows longStrings(int64_t distinct, int64_t repeats) {
+  return makeRows(TypeId::Text, distinct * repeats, [=](int64_t row) {
+    return "a string too long to inline " + std::to_string(row / repeats);
   });
-  const auto extend = [&](const Table &table, size_t first, size_t end) {
-    const auto builder = storage::extendTable(table);
-    append(builder->addWriter(), 0, rows, first, end);
-    return builder->finish();
-  };
-  const auto empty = storage::createTable(rows.schema, memory())->finish();
-  const auto full = extend(*extend(*empty, 0, 4000), 4000, 8192);
-  EXPECT_TRUE(extend(*full, 8192, 8193)->statistics(0).dictionary.empty());
+}
+
+std::shared_ptr<const Table> extendWith(const Table &table, const Rows &rows,
+                                        size_t first, size_t end) {
+  const auto builder = storage::extendTable(table);
+  append(builder->addWriter(), 0, rows, first, end);
+  return builder->finish();
+}
+
+TEST(ColumnTable, CodesFollowTheDictionaryAsItGrows) {
+  const Rows rows = longStrings(8193, 2);
+  auto full = storage::createTable(rows.schema, memory())->finish();
+  full = extendWith(*extendWith(*full, rows, 0, 16000), rows, 16000, 16384);
+  EXPECT_TRUE(
+      extendWith(*full, rows, 16384, 16385)->statistics(0).dictionary.empty());
 
   const auto dictionary = full->statistics(0).dictionary;
-  EXPECT_EQ(dictionary.size(), 8192U);
+  ASSERT_EQ(dictionary.size(), 8192U);
   EXPECT_TRUE(std::ranges::is_sorted(dictionary));
   const auto coded = scanAll(*full, {{{0, PhysicalType::Int16, false}}});
-  for (size_t row = 0; row < 8192; ++row)
+  for (size_t row = 0; row < 16384; ++row)
     ASSERT_EQ(coded[0][row].str(), rows.columns[0][row].str());
+}
+
+TEST(ColumnTable, AMergedBlockWithoutADictionaryEndsThatOfTheTable) {
+  const Rows rows = longStrings(2000, 1);
+  auto table = storage::createTable(rows.schema, memory())->finish();
+  table = extendWith(*table, rows, 0, 1000);
+  EXPECT_EQ(table->statistics(0).dictionary.size(), 1000U);
+  table = extendWith(*table, rows, 1000, 2000);
+  EXPECT_TRUE(table->statistics(0).dictionary.empty());
 }
 
 TEST(ColumnTable, SingleRowInsertsLeaveFewBlocks) {
