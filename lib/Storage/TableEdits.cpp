@@ -24,8 +24,7 @@ std::shared_ptr<const Table> assemble(TableContents table) {
     summary.forgetBlocks();
   for (const auto &block : table.blocks) {
     table.rows += block->rows;
-    for (size_t column = 0; column < table.summaries.size(); ++column)
-      table.summaries[column].add(block->columns[column], *table.memory);
+    table.summarize(*block);
   }
   return std::make_shared<BlockTable>(std::move(table));
 }

@@ -4,8 +4,6 @@
 
 #include "llvm/ADT/StringExtras.h"
 
-#include "llvm/ADT/StringExtras.h"
-
 namespace plait::onnx {
 
 using mlir::failure;

@@ -174,8 +174,10 @@ Scalar Binder::invoke(KernelRecipe kernel, LogicalType type,
   if (const std::optional<std::string> excess = type.excess())
     return scalars.fail(*excess);
   const std::string name = kernel.name;
-  if (kernels.try_emplace(name, std::move(kernel)).second)
+  if (!kernels.contains(name)) {
+    kernels[name] = std::move(kernel);
     module->push_back(mlir::ModuleOp::create(reporter.loc(), name));
+  }
   return scalars.make<sql::InvokeOp>(scalars.irType(type), StringRef(name),
                                      inputs, lengths);
 }
