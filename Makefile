@@ -32,7 +32,7 @@ lint: $(BUILD)/build.ninja
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
-	@$(BIN)/cmake --build $(BUILD) --target mlir-headers
+	@$(BIN)/cmake --build $(BUILD) --target mlir-headers PlaitOnnxIncGen
 	$(PYTHON) scripts/tidy.py
 
 format: environment
